@@ -1,0 +1,33 @@
+// A hash map from ids or from byte strings to pointers. One map uses one kind of key.
+// Zeroed is empty. Values are never NULL. The order of a walk is not defined: never let it show.
+#pragma once
+
+#include "core/base/memory.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct KeelMap {
+    struct KeelMapSlot *slots;
+    size_t count;
+    size_t capacity; // zero or a power of two
+} KeelMap;
+
+// Putting replaces an earlier value, and is false when out of memory. Removing returns the value.
+void *keel_map_get_id(const KeelMap *map, uint64_t id);
+bool keel_map_put_id(KeelMemory *memory, KeelMap *map, uint64_t id, void *value);
+void *keel_map_remove_id(KeelMap *map, uint64_t id);
+
+// The map borrows the key for as long as it holds the value, which usually contains it.
+void *keel_map_get(const KeelMap *map, const void *key, size_t size);
+bool keel_map_put(KeelMemory *memory, KeelMap *map, const void *key, size_t size, void *value);
+void *keel_map_remove(KeelMap *map, const void *key, size_t size);
+
+// The next value, or NULL at the end. `cursor` starts at 0. The map must not change meanwhile.
+void *keel_map_next(const KeelMap *map, size_t *cursor);
+
+// Frees the map, but neither its keys nor its values.
+void keel_map_free(KeelMap *map);
+
+// The same, and passes each value to keel_free.
+void keel_map_free_with_values(KeelMap *map);

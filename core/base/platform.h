@@ -1,0 +1,40 @@
+// All that the lower layers need from the machine. The host fills it in, and it outlives every
+// runtime that uses it. Calls come from the runtime's thread unless their header says otherwise.
+#pragma once
+
+#include "core/base/file_system.h"
+#include "core/base/memory.h"
+#include "core/base/workers.h"
+
+typedef enum KeelLogLevel {
+    KEEL_LOG_DEBUG,
+    KEEL_LOG_INFO,
+    KEEL_LOG_WARNING,
+    KEEL_LOG_ERROR,
+} KeelLogLevel;
+
+// Text arrives as scripts wrote it: whoever shows it escapes it.
+typedef struct KeelOutput {
+    void *context;
+
+    // What `print` wrote, with its newline.
+    void (*print)(void *context, const char *text, size_t size);
+
+    // One entry, of any number of lines. `package` is the one concerned, or NULL.
+    void (*log)(void *context, KeelLogLevel level, const char *package, const char *text,
+                size_t size);
+
+    // The state of loading, for where no screen shows it. A fraction below 0 is unknown, and a
+    // NULL text says that loading is over.
+    void (*show_progress)(void *context, const char *text, double fraction);
+} KeelOutput;
+
+typedef struct KeelPlatform {
+    KeelAllocator allocator;
+    KeelOutput output;
+    KeelFileSystem files;
+    KeelWorkers workers;
+
+    // Seconds since some fixed moment. Never falls. From any thread.
+    double (*now)(void);
+} KeelPlatform;

@@ -1,0 +1,6 @@
+#pragma once
+
+typedef struct KeelVec2 {
+    double x;
+    double y;
+} KeelVec2;

@@ -1,0 +1,6 @@
+// The platform's worker threads.
+#pragma once
+
+typedef struct KeelWorkers {
+    void *context;
+} KeelWorkers;

@@ -1,0 +1,50 @@
+// The files of one package. A folder and its zip behave the same.
+#pragma once
+
+#include "core/base/platform.h"
+
+enum {
+    KEEL_FILE_LIMIT = 1 << 30,
+    KEEL_SCRIPT_LIMIT = 16 << 20,
+    KEEL_MANIFEST_LIMIT = 1 << 20,
+};
+
+// A file that is compiled into the program.
+typedef struct KeelEmbeddedFile {
+    const char *path;
+    const char *bytes;
+    size_t size;
+} KeelEmbeddedFile;
+
+typedef struct KeelFiles KeelFiles;
+
+// One file of a package. Borrowed from its KeelFiles, and good until they are released.
+typedef struct KeelFile KeelFile;
+
+// Opens a package's folder or zip, and checks every name in it.
+KeelStatus keel_files_open(const KeelPlatform *platform, KeelMemory *memory, const char *path,
+                           KeelFiles **files, KeelError *error);
+
+// Opens the folder of a lone script. It may be anyone's home, so it is read only as needed.
+KeelStatus keel_files_open_loose(const KeelPlatform *platform, KeelMemory *memory,
+                                 const char *folder, KeelFiles **files, KeelError *error);
+
+// Borrows `embedded` for as long as the files are open.
+KeelStatus keel_files_open_embedded(KeelMemory *memory, const KeelEmbeddedFile *embedded,
+                                    size_t count, KeelFiles **files, KeelError *error);
+
+// Open files start with one reference. Releasing is harmless on NULL.
+void keel_files_retain(KeelFiles *files);
+void keel_files_release(KeelFiles *files);
+
+// Finds a file by its path within the package, or says KEEL_NOT_FOUND. A path in the wrong
+// letter case is found too, and the platform's log gets one warning with the real spelling.
+KeelStatus keel_files_find(KeelFiles *files, const char *path, const KeelFile **file,
+                           KeelError *error);
+
+// The real spelling of the path within the package.
+const char *keel_file_path(const KeelFile *file);
+
+// Appends the file's bytes. From any thread, while the caller holds a reference to the files.
+KeelStatus keel_files_read(KeelFiles *files, const KeelFile *file, size_t limit, KeelBuffer *out,
+                           KeelError *error);
