@@ -1,0 +1,85 @@
+define HELP
+make test ONLY=grid CONFIG=sanitize
+                   build and run just the tests whose names start with "grid", in one configuration;
+                   ONLY=core/grid, lua/grid or cli/grid picks one kind
+make               build build/release/keel; CONFIG=sanitize or CONFIG=thread for the others
+make test          run every test, under the sanitizers too
+make clean         remove build/
+endef
+
+CONFIGS := release sanitize thread
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+MAKEFLAGS += --jobs=$(JOBS) --no-print-directory --no-builtin-rules
+LUA := lua5.4
+
+ifneq ($(filter-out $(CONFIGS),$(CONFIG)),)
+    $(error CONFIG is '$(CONFIG)', but must be one of: $(CONFIGS))
+endif
+
+# STRICT=1 turns the compiler's warnings into errors.
+ifdef STRICT
+    export CFLAGS += -Werror
+endif
+
+# $(call find,FOLDERS,PATTERN) lists files at any depth.
+find = $(sort $(foreach folder,$(wildcard $1),$(shell find $(folder) -type f -name '$2')))
+
+C_SOURCES := $(call find,core bindings host tests/core,*.c)
+BUILTIN_FILES := $(call find,scripts/keel,[!.]*)
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all help clean always
+
+all: $(addprefix build-,$(or $(CONFIG),release))
+
+help:
+	@: $(info $(HELP))
+
+clean:
+	rm -rf build
+
+# System packages. Each goal's are installed in turn, because apt runs only once at a time.
+
+build/packages/%: vendor/packages.txt
+	@mkdir -p $(@D)
+	@flock $(@D) vendor/install.sh $*
+	@touch $@
+
+# Generated files. A list changes only when its contents do, so adding or removing a file counts as
+# a change just as editing one does.
+
+build/lists/sources: LIST = $(C_SOURCES)
+build/lists/builtin: LIST = $(BUILTIN_FILES)
+build/lists/%: always
+	@mkdir -p $(@D)
+	@echo $(LIST) | cmp -s - $@ || echo $(LIST) >$@
+
+build/generated/builtin_files.c: tools/embed.lua $(BUILTIN_FILES) build/lists/builtin \
+        | build/packages/build
+	@$(LUA) tools/embed.lua $@ scripts/keel $(BUILTIN_FILES)
+
+# premake's makefiles notice neither new flags nor an archive's removed members.
+build/projects/flags: premake5.lua
+	@rm -rf $(CONFIGS:%=build/%/objects)
+	@mkdir -p $(@D)
+	@touch $@
+
+# The core tests are among the projects once cmocka is there.
+WANTS_CMOCKA := $(filter test lint,$(MAKECMDGOALS))
+PREMAKE = $(if $(shell command -v premake5),premake5,premake4 --file=premake5.lua)
+
+build/projects/stamp: build/projects/flags build/lists/sources build/packages/build \
+        $(WANTS_CMOCKA:%=build/packages/%) | build/generated/builtin_files.c
+	@rm -f $(CONFIGS:%=build/%/lib/*.a)
+	@$(PREMAKE) gmake >$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+# build-CONFIG builds the projects that PROJECTS_CONFIG names, in one call, since they share layers.
+LAYERS := $(foreach layer,core bindings host,$(if $(filter $(layer)/%,$(C_SOURCES)),$(layer)))
+KEEL_PROJECT := $(if $(wildcard host/cli/main.c),keel,$(LAYERS))
+
+build-%: build/projects/stamp build/generated/builtin_files.c always
+	@$(MAKE) --silent -C build/projects config=$* $(or $(PROJECTS_$*),$(KEEL_PROJECT))
+
+include tests/tests.mk

@@ -1,0 +1,50 @@
+# `make test`. A test program is named KIND/TOPIC, and running it in a configuration leaves
+# build/results/CONFIG/KIND/TOPIC.
+
+topics = $(patsubst $1/%_test$2,%,$(wildcard $1/*_test$2))
+
+TESTS := $(addprefix cli/,$(call topics,tests/cli,.lua)) \
+    $(addprefix lua/,$(call topics,tests/lua/tests,.lua)) \
+    $(patsubst scripts/examples/%/tests,example/%,$(wildcard scripts/examples/*/tests)) \
+    $(addprefix core/,$(call topics,tests/core,.c))
+
+ifdef ONLY
+    wanted = $(filter $(addsuffix %,$(ONLY)),$1 $(notdir $1))
+    TESTS := $(strip $(foreach test,$(TESTS),$(if $(call wanted,$(test)),$(test))))
+    $(if $(TESTS),,$(if $(filter test,$(MAKECMDGOALS)),$(error No test's name starts with '$(ONLY)')))
+endif
+
+uses_threads = $(or $(findstring bundle,$1),$(findstring thread,$1))
+
+TESTS_release := $(TESTS)
+TESTS_sanitize := $(TESTS)
+TESTS_thread := $(if $(CONFIG),$(TESTS),$(foreach test,$(TESTS),$(if $(call uses_threads,$(test)),$(test))))
+
+RECORD = @$(LUA) tests/run.lua record $@
+
+define TEST_RULES
+RESULTS += $(addprefix build/results/$1/,$(TESTS_$1))
+
+test: PROJECTS_$1 := $(patsubst core/%,%_test,$(filter core/%,$(TESTS_$1))) \
+    $(if $(filter-out core/%,$(TESTS_$1)),keel)
+
+build/results/$1/core/%: build-$1
+	$$(RECORD) build/$1/tests/$$*_test
+
+build/results/$1/lua/%: build-$1
+	$$(RECORD) tests/run_lua_file.sh build/$1/keel $$*_test.lua
+
+build/results/$1/example/%: build-$1
+	$$(RECORD) build/$1/keel test scripts/examples/$$*
+
+build/results/$1/cli/%: build-$1
+	$$(RECORD) env KEEL=build/$1/keel $(LUA) tests/cli/$$*_test.lua
+endef
+
+$(foreach config,$(or $(CONFIG),$(CONFIGS)),$(eval $(call TEST_RULES,$(config))))
+
+.PHONY: test
+test: export UBSAN_OPTIONS ?= print_stacktrace=1
+test: export TSAN_OPTIONS ?= halt_on_error=1
+test: $(RESULTS)
+	@$(LUA) tests/run.lua total $(RESULTS)
