@@ -1,7 +1,10 @@
 // The files of one package. A folder and its zip behave the same.
 #pragma once
 
+#include "core/base/array.h"
 #include "core/base/platform.h"
+
+#include <stdint.h>
 
 enum {
     KEEL_FILE_LIMIT = 1 << 30,
@@ -42,8 +45,20 @@ void keel_files_release(KeelFiles *files);
 KeelStatus keel_files_find(KeelFiles *files, const char *path, const KeelFile **file,
                            KeelError *error);
 
+// Zeroed is empty. Free it with keel_array_free.
+typedef KEEL_ARRAY(const KeelFile *) KeelFileList;
+
+// Appends the files that match a glob (see keel_is_glob in core/base/glob.h), sorted by the bytes
+// of their paths. Letter case does not count, and a glob that is the very name of a file, such as
+// "tile[1].png", gives just that file. No match is no failure; a malformed glob is KEEL_INVALID.
+KeelStatus keel_files_list(KeelFiles *files, const char *glob, KeelMemory *memory,
+                           KeelFileList *list, KeelError *error);
+
 // The real spelling of the path within the package.
 const char *keel_file_path(const KeelFile *file);
+
+// The size in bytes when the file was last looked at. A read may give another. From any thread.
+uint64_t keel_file_size(const KeelFile *file);
 
 // Appends the file's bytes. From any thread, while the caller holds a reference to the files.
 KeelStatus keel_files_read(KeelFiles *files, const KeelFile *file, size_t limit, KeelBuffer *out,
