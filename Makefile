@@ -4,12 +4,16 @@ make test ONLY=grid CONFIG=sanitize
                    ONLY=core/grid, lua/grid or cli/grid picks one kind
 make               build build/release/keel; CONFIG=sanitize or CONFIG=thread for the others
 make test          run every test, under the sanitizers too
+make demo          run the example game from its zip
+make lint          check formatting, run the linters; FILES="a.c b.lua" checks only those
+make format        reformat the code; takes FILES too
+make docs          regenerate docs/reference.md, and the editor stubs in build/stubs/
 make clean         remove build/
 endef
 
 CONFIGS := release sanitize thread
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
-MAKEFLAGS += --jobs=$(JOBS) --no-print-directory --no-builtin-rules
+MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),--jobs=$(JOBS)) --no-print-directory --no-builtin-rules
 LUA := lua5.4
 
 ifneq ($(filter-out $(CONFIGS),$(CONFIG)),)
@@ -29,7 +33,7 @@ BUILTIN_FILES := $(call find,scripts/keel,[!.]*)
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help clean always
+.PHONY: all help clean demo docs always
 
 all: $(addprefix build-,$(or $(CONFIG),release))
 
@@ -66,7 +70,7 @@ build/projects/flags: premake5.lua
 	@touch $@
 
 # The core tests are among the projects once cmocka is there.
-WANTS_CMOCKA := $(filter test lint,$(MAKECMDGOALS))
+WANTS_CMOCKA := $(filter test lint,$(MAKECMDGOALS:lint-%=lint))
 PREMAKE = $(if $(shell command -v premake5),premake5,premake4 --file=premake5.lua)
 
 build/projects/stamp: build/projects/flags build/lists/sources build/packages/build \
@@ -82,4 +86,25 @@ KEEL_PROJECT := $(if $(wildcard host/cli/main.c),keel,$(LAYERS))
 build-%: build/projects/stamp build/generated/builtin_files.c always
 	@$(MAKE) --silent -C build/projects config=$* $(or $(PROJECTS_$*),$(KEEL_PROJECT))
 
-include tests/tests.mk
+# The API's annotation blocks feed the editor stubs and the reference.
+
+build/stubs/keel.lua: $(call find,bindings,*.c) $(BUILTIN_FILES) $(call find,tools,*.lua) \
+        build/lists/sources build/lists/builtin | build/packages/build
+	@rm -rf $(@D)
+	@$(LUA) tools/generate.lua stubs $(@D)
+
+docs: build/stubs/keel.lua
+	@$(LUA) tools/generate.lua reference docs/reference.md
+
+# The example game runs from a zip, as a shipped one would.
+
+DEMO := scripts/examples/dungeon
+
+build/dungeon.zip: always | build/packages/demo
+	@rm -f $@
+	@cd $(DEMO) && zip -q -r -X $(abspath $@) . -x 'tests/*'
+
+demo: build-release build/dungeon.zip
+	build/release/keel run build/dungeon.zip
+
+include tests/tests.mk tools/lint.mk

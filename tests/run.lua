@@ -55,7 +55,8 @@ local function record(result, ...)
   local isolation = system.quote { "env", "TMPDIR=" .. scratch, "XDG_DATA_HOME=" .. scratch }
   local command = system.quote { ... }
   local started = os.time()
-  local output, status = system.shell(("%s %s %s </dev/null 2>&1"):format(limit, isolation, command))
+  local output, status =
+    system.shell(("%s %s %s </dev/null 2>&1"):format(limit, isolation, command))
   system.run { "rm", "-rf", scratch }
 
   local passed, failed = count_tests(output, status)

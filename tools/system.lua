@@ -46,6 +46,9 @@ end
 ---@return string[]
 function system.find(folder, pattern)
   local paths = {}
+  if not system.exists(folder) then
+    return paths
+  end
   for path in system.run({ "find", folder, "-type", "f", "-name", pattern }):gmatch "[^\n]+" do
     table.insert(paths, path)
   end
