@@ -10,6 +10,10 @@
 enum {
     KEEL_VALUE_DEPTH_LIMIT = 64,
     KEEL_VALUE_SIZE_LIMIT = 16 << 20,
+
+    // What counts towards the size, besides the bytes of strings. The same on every machine.
+    KEEL_VALUE_COST = 8, // each value and each key outside a list
+    KEEL_NODE_COST = 32, // each table, struct and set, in place of that
 };
 
 typedef enum KeelType {
@@ -61,14 +65,36 @@ static inline KeelValue keel_float(double number)
     return (KeelValue){.type = KEEL_FLOAT, .number = number};
 }
 
+static inline bool keel_is_number(KeelValue value)
+{
+    return value.type == KEEL_INTEGER || value.type == KEEL_FLOAT;
+}
+
+static inline bool keel_is_node(KeelValue value)
+{
+    return value.type >= KEEL_TABLE;
+}
+
+// "nil", "boolean", "number", "string", "table", "struct" or "struct set".
+const char *keel_type_name(KeelType type);
+
 KeelStatus keel_string_new(KeelMemory *memory, const char *bytes, size_t size, KeelValue *string);
 
 // Another reference to the same string or node.
 KeelValue keel_value_retain(KeelValue value);
 void keel_value_release(KeelValue value);
 
-// A deep copy, which no later write to the original changes.
+// A deep copy, which no later write to the original changes. It has no marks and no owner.
 KeelStatus keel_value_copy(KeelMemory *memory, KeelValue value, KeelValue *copy);
 
-// Deep, and as in Lua 1 equals 1.0. The order of a table's keys does not matter.
+// Deep, and as in Lua 1 equals 1.0. NaN equals NaN, and the order of keys does not matter.
 bool keel_value_equal(KeelValue a, KeelValue b);
+
+// Below, at or above zero, as `a` is below, at or above `b`. Exact. Neither may be NaN.
+int keel_number_compare(KeelValue a, KeelValue b);
+
+// Turns a float that is a whole number within 64 bits into that integer, and leaves all else.
+KeelValue keel_value_to_integer(KeelValue value);
+
+// What the value counts towards KEEL_VALUE_SIZE_LIMIT. Takes constant time.
+size_t keel_value_size(KeelValue value);

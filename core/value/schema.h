@@ -1,0 +1,53 @@
+// The type of a struct: a name and a list of fields. Counted, and never changed once made.
+// Schemas are the same type when their names are, so a newer one can take an older one's place.
+#pragma once
+
+#include "core/base/map.h"
+#include "core/value/field.h"
+
+enum {
+    KEEL_SCHEMA_FIELD_LIMIT = 1024,
+    KEEL_SCHEMA_ANCESTOR_LIMIT = 64,
+    KEEL_SCHEMA_NAME_LIMIT = 255, // bytes, of a field's name too
+};
+
+struct KeelSchema {
+    size_t references;
+    KeelValue name;     // a string, "package:name"
+    KeelSchema *parent; // the one that it extends, or NULL
+    KeelField *fields;  // the parent's first
+    size_t field_count;
+    KeelMap fields_by_name;
+};
+
+typedef struct KeelSchemas KeelSchemas;
+
+// All of it is borrowed.
+typedef struct KeelSchemaDefinition {
+    const char *package;
+    const char *name;           // without the package
+    KeelSchema *parent;         // or NULL
+    KeelValue fields;           // a list of `{ name, default, option = ... }`, or nil
+    const KeelSchemas *schemas; // where the `base` options, which are names, are looked up
+} KeelSchemaDefinition;
+
+// The new schema is in no lookup: see schemas.h.
+KeelStatus keel_schema_new(KeelMemory *memory, KeelSchemaDefinition definition, KeelSchema **schema,
+                           KeelError *error);
+
+// Both are harmless on NULL.
+KeelSchema *keel_schema_retain(KeelSchema *schema);
+void keel_schema_release(KeelSchema *schema);
+
+static inline const char *keel_schema_name(const KeelSchema *schema)
+{
+    return schema->name.string->bytes;
+}
+
+// Whether the schema has that full name, and whether it or one of its ancestors has.
+bool keel_schema_is(const KeelSchema *schema, const char *name);
+bool keel_schema_is_a(const KeelSchema *schema, const char *name);
+
+// The index of a field. KEEL_NOT_FOUND suggests the nearest name. `name` ends with a NUL.
+KeelStatus keel_schema_find_field(const KeelSchema *schema, const char *name, size_t size,
+                                  size_t *index, KeelError *error);
