@@ -1,0 +1,15 @@
+// The modules that every runtime has.
+#pragma once
+
+#include "bindings/runtime/module.h"
+
+extern const Module app_module;
+extern const Module clock_module;
+extern const Module handle_module;
+extern const Module log_module;
+extern const Module messages_module;
+extern const Module tags_module;
+extern const Module task_module;
+
+// Ends with NULL.
+extern const Module *const standard_modules[];

@@ -1,0 +1,28 @@
+// Entries as Lua sees them. A handle holds only an id, so it may outlive its entry.
+#pragma once
+
+#include "bindings/runtime/registry.h"
+
+// keel.Handle: id, is_valid, release, invalidate, ==, tostring and <close>.
+extern const Class handle_class;
+
+// keel.Awaitable: a handle with :wait(), which gives the results of handle_complete, or
+// `nil, "cancelled"` if the entry was released before that.
+extern const Class awaitable_class;
+
+// Pushes a handle of an entry of this state's package. An awaitable has one handle, which the
+// entry keeps.
+void push_handle(lua_State *L, Entry *entry);
+
+// Pushes a handle that stands for nothing but its id.
+void push_plain_handle(lua_State *L, KeelHandle id);
+
+// The entry behind a handle of this kind. Raises if it is something else, or has been released.
+void *check_entry(lua_State *L, int argument, const EntryKind *kind);
+
+// The same, but NULL for a released one.
+void *check_entry_or_released(lua_State *L, int argument, const EntryKind *kind);
+
+// Pops `count` values as the results of an awaitable's :wait(), and wakes whoever waits. The
+// entry lives on until it is released; its handle keeps the results even then.
+void handle_complete(lua_State *L, Entry *entry, int count);

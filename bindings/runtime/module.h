@@ -1,0 +1,38 @@
+// A keel.* module, as the runtime sees it: a table for each package that asks for it, state that
+// all packages share, and its part in a frame. Every member may be left out.
+#pragma once
+
+#include "bindings/vm/vm.h"
+
+typedef struct Runtime Runtime;
+
+// The order of one frame. Tasks that a phase wakes run before the next phase.
+typedef enum Phase {
+    PHASE_LOADS,
+    PHASE_TIMERS,
+    PHASE_TICK,
+    PHASE_DEFERRED,
+    PHASE_OUTPUT, // what the frame changed goes out: files, the progress line
+    PHASE_AFTER,  // between frames
+    PHASE_COUNT,
+} Phase;
+
+typedef void (*ModuleHook)(Runtime *runtime, void *state);
+
+typedef struct Module {
+    const char *name;   // "grid" for keel.grid
+    lua_CFunction open; // pushes the table, when a package first uses it
+    size_t state_size;  // zeroed when the runtime is made; see runtime_state
+
+    ModuleHook start; // every package has loaded; app.on_start has not run yet
+    ModuleHook step[PHASE_COUNT];
+
+    // Whether it has something to wait for, which keeps a run from ending.
+    bool (*is_busy)(const Runtime *runtime, const void *state);
+
+    // Waits, through the platform, until the next frame can deliver all background work.
+    ModuleHook finish_work;
+
+    ModuleHook end;     // the run is ending; app.on_quit has run, and packages still live
+    ModuleHook destroy; // every entry is released and every Lua state closed: free the rest
+} Module;

@@ -1,0 +1,42 @@
+// A game, a mod or Keel's own scripts: a manifest, files and a Lua state.
+#pragma once
+
+#include "bindings/runtime/runtime.h"
+#include "core/packages/manifest.h"
+
+typedef enum PackageRole {
+    PACKAGE_GAME,
+    PACKAGE_MOD,
+    PACKAGE_BUILTIN, // `keel`: trusted like the game
+} PackageRole;
+
+// Lives until the runtime is destroyed, or, once stopped, until the next gap between frames.
+struct Package {
+    Vm vm; // vm.name is the package's name, and vm.memory its account
+    Runtime *runtime;
+    PackageRole role;
+    uint32_t order; // its place in the load order
+
+    KeelManifest manifest;
+    KeelFiles *files;
+    char *path;        // the folder or zip; for a lone script, its folder
+    char *lone_script; // its path as it was given; NULL for a real package
+
+    KeelList entries;     // all that it has added, oldest first
+    const char *top_file; // the file whose top level is running, or NULL
+    KeelHandle top_task;  // the task that runs it
+};
+
+// The calling package and its runtime. They raise inside a script's __gc.
+Package *package_of(lua_State *L);
+Runtime *runtime_of(lua_State *L);
+
+// NULL unless a running package has that name.
+Package *package_find(const Runtime *runtime, const char *name, size_t size);
+
+// Splits "package:rest", where a bare name means `caller`. `rest` points into `name`.
+KeelStatus package_resolve(Package *caller, const char *name, Package **package, const char **rest,
+                           KeelError *error);
+
+// It runs no more Lua from now on, and all that it added is released.
+void package_stop(Package *package);

@@ -1,0 +1,122 @@
+// One running game: its packages, its clock and its frames. It never blocks and never exits.
+// A host creates it, loads the game, starts it, steps it, ends it and destroys it, in that order.
+#pragma once
+
+#include "bindings/runtime/module.h"
+#include "core/base/array.h"
+#include "core/base/handle.h"
+#include "core/base/list.h"
+#include "core/messages/channels.h"
+#include "core/packages/files.h"
+#include "core/schedule/clock.h"
+#include "core/schedule/wheel.h"
+#include "core/value/schemas.h"
+
+typedef struct Package Package;
+
+// Borrowed, like all that it points to, for the life of the runtime.
+typedef struct TextList {
+    const char *const *items;
+    size_t count;
+} TextList;
+
+// Zero is the default of all but the first two.
+typedef struct RuntimeOptions {
+    const KeelPlatform *platform;
+    const Module *const *modules; // ends with NULL; within a phase they step in this order
+
+    const KeelEmbeddedFile *builtin_files; // of the package `keel`
+    size_t builtin_file_count;
+
+    double rate; // frames a second; 60 by default
+    bool has_seed;
+    int64_t seed;
+
+    // The game's settings and saves go to `user_folder`, else to a folder of the game's name in
+    // `data_folder`. With neither, nothing is stored.
+    const char *user_folder;
+    const char *data_folder;
+
+    TextList arguments;         // app.args
+    TextList setting_overrides; // each "PACKAGE:BLOCK.KEY=VALUE"
+
+    // Takes the report of an error that nobody caught, in place of the log.
+    void (*on_error)(void *host, const char *package, const char *text);
+    void *host; // for that, and for the host's own modules
+} RuntimeOptions;
+
+// Kept by tasks.c.
+typedef struct Tasks {
+    struct RunningTask *running; // the innermost
+    KeelList ready;
+    KeelList deferred;
+} Tasks;
+
+struct Runtime {
+    RuntimeOptions options;
+    const KeelPlatform *platform;
+    KeelMemory *memory; // the account for what belongs to no package
+    void **module_states;
+
+    VmGroup vms;
+    KEEL_ARRAY(Package *) packages; // in load order
+    Package *game;
+    char *user_folder; // NULL until the game's name is known, or when nothing is stored
+
+    KeelMap entries; // the registry, by id
+    KeelSchemas schemas;
+
+    KeelChannels channels;
+    KeelTurns dispatch_turns; // who is still to be called, for each dispatch in progress
+    int dispatch_depth;
+    bool dispatch_overflowed;
+
+    KeelClock clock;
+    double created_at; // by the platform's clock
+    KeelWheel timers[KEEL_TIMELINE_COUNT];
+    Tasks tasks;
+
+    bool is_started;
+    bool is_quitting;
+    bool is_ended;
+    bool game_failed; // it did not load, or raised an error that nobody caught
+    int quit_status;
+};
+
+KeelStatus runtime_create(const RuntimeOptions *options, Runtime **runtime);
+
+// Loads a .lua file, a package folder or a package zip, and runs its init.lua. Once, and first.
+// On failure the reason has been logged, and nothing of the package is left.
+bool runtime_load_game(Runtime *runtime, const char *path);
+bool runtime_load_mod(Runtime *runtime, const char *path);
+
+// Runs a lone script, and the app.on_start callbacks, as tasks. Only the first call counts.
+void runtime_start(Runtime *runtime);
+
+// Runs one of Keel's own scripts, such as "commands/settings.lua", as a task of the package `keel`.
+bool runtime_run_builtin(Runtime *runtime, const char *path);
+
+// Runs one frame. Never from inside a script.
+void runtime_step(Runtime *runtime);
+
+// Whether a later frame could still do anything.
+bool runtime_is_busy(const Runtime *runtime);
+
+// Waits until the next frame can deliver all that worker threads were given.
+void runtime_finish_work(Runtime *runtime);
+
+// Asks the host to end the run, by setting `is_quitting`. The first status stays.
+void runtime_quit(Runtime *runtime, int status);
+
+// Runs app.on_quit, flushes what is unsaved, and gives the process's exit status.
+int runtime_end(Runtime *runtime);
+
+// Harmless on NULL.
+void runtime_destroy(Runtime *runtime);
+
+// The module's shared state, which never moves.
+void *runtime_state(const Runtime *runtime, const Module *module);
+
+// Says something as Keel itself.
+void runtime_log(const Runtime *runtime, KeelLogLevel level, const char *format, ...)
+    KEEL_PRINTF(3, 4);

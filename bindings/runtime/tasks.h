@@ -1,0 +1,33 @@
+// Tasks: functions that may wait. Each is an awaitable entry, and runs on a coroutine.
+#pragma once
+
+#include "bindings/runtime/registry.h"
+
+extern const EntryKind task_kind;
+
+// Replaces a function and its arguments, on top of the stack, by the handle of a task that has
+// not run yet, and returns the task. Give it a timer or a list to wait in, or run it.
+Entry *task_new(lua_State *L, int argument_count);
+
+// Runs the task until it waits or ends, from any state or none. Its error is reported, not raised.
+void task_run(Entry *task);
+
+// task_new, then task_run.
+void task_spawn(lua_State *L, int argument_count);
+
+// Raises unless a task is running on `L` and can wait there. Returns that task.
+Entry *task_check_can_wait(lua_State *L);
+
+// `return task_wait_in(...)` suspends the running task until tasks_wake is called on the list.
+// Then `resume` runs in place of the binding, on the same stack, and gives its results; it may
+// look again and wait again. `what` is static text for listings: "the loading holds".
+// The list must not move, and must be woken before it goes.
+int task_wait_in(lua_State *L, KeelList *waiters, const char *what, lua_CFunction resume);
+
+// Makes the list's tasks ready, in the order in which they came. They run at the end of this
+// phase of the frame, or, outside a frame, at the start of the next.
+void tasks_wake(Runtime *runtime, KeelList *waiters);
+void tasks_run_ready(Runtime *runtime);
+
+// The id of the innermost running task, or 0.
+KeelHandle tasks_running_id(const Runtime *runtime);

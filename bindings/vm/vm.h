@@ -1,0 +1,66 @@
+// One Lua state, and the one way into it.
+#pragma once
+
+#include "core/base/map.h"
+#include "core/base/platform.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+#include <signal.h>
+
+typedef struct Vm Vm;
+
+// What the states of one runtime share, because they call each other on one C stack.
+typedef struct VmGroup {
+    const KeelPlatform *platform;
+    Vm *volatile current; // the innermost state that is running, or NULL
+    uintptr_t stack_base; // where the outermost call began
+
+    // Told of every error that nobody caught. `text` is NULL for a repeat, which is only counted.
+    void (*on_error)(Vm *vm, const char *text);
+} VmGroup;
+
+struct Vm {
+    VmGroup *group;
+    const char *name;   // the package's
+    KeelMemory *memory; // the account for what the core holds on this state's behalf
+
+    lua_State *main;
+    lua_State *volatile running; // the coroutine that runs, or would if the state were entered
+    lua_State *spare;            // never runs: its stack serves calls that cannot raise
+    size_t lua_bytes;
+    int depth; // how many calls into this state are on the C stack
+
+    bool is_stopped;                 // it runs no more Lua
+    volatile sig_atomic_t interrupt; // see interrupt.h
+    KeelMap sources;                 // see place.h
+    KeelMap failures;                // see report.h
+};
+
+// Work done inside a state. It starts with an empty stack, and may raise.
+typedef void (*VmBody)(lua_State *L, void *context);
+
+// Opens the state, with Lua's standard library, in a Vm whose first three members are set.
+// The Vm must not move afterwards.
+KeelStatus vm_open(Vm *vm);
+
+// Harmless on a Vm that did not open. No call into it may be on the C stack.
+void vm_close(Vm *vm);
+
+// The one way into Lua: runs `body` under protection, pushing of arguments included. An error is
+// reported with its package and traceback, and gives false, as does a stopped state.
+bool vm_call(Vm *vm, VmBody body, void *context);
+
+// The same, but hands the error's message to the caller and reports nothing.
+bool vm_try(Vm *vm, VmBody body, void *context, KeelError *error);
+
+static inline Vm *vm_of(lua_State *L)
+{
+    return *(Vm **)lua_getextraspace(L);
+}
+
+// Raises inside a script's __gc. Lua runs those in the middle of any allocation, when the core
+// may be half way through something, so whatever changes shared state calls this first.
+void vm_refuse_finalizer(lua_State *L);
+
+void vm_log(const Vm *vm, KeelLogLevel level, const char *format, ...) KEEL_PRINTF(3, 4);
