@@ -5,6 +5,7 @@ make test ONLY=grid CONFIG=sanitize
 make               build build/release/keel; CONFIG=sanitize or CONFIG=thread for the others
 make test          run every test, under the sanitizers too
 make demo          run the example game from its zip
+make bench         compare speed with the peers; ONLY=w4 picks a workload
 make lint          check formatting, run the linters; FILES="a.c b.lua" checks only those
 make format        reformat the code; takes FILES too
 make docs          regenerate docs/reference.md, and the editor stubs in build/stubs/
@@ -33,7 +34,7 @@ BUILTIN_FILES := $(call find,scripts/keel,[!.]*)
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help clean demo docs always
+.PHONY: all help clean demo docs bench always
 
 all: $(addprefix build-,$(or $(CONFIG),release))
 
@@ -106,5 +107,8 @@ build/dungeon.zip: always | build/packages/demo
 
 demo: build-release build/dungeon.zip
 	build/release/keel run build/dungeon.zip
+
+bench: build-release build/packages/bench
+	@XDG_DATA_HOME=$(abspath build/bench/data) $(LUA) tests/bench/run.lua $(ONLY)
 
 include tests/tests.mk tools/lint.mk
