@@ -16,6 +16,8 @@ CONFIGS := release sanitize thread
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),--jobs=$(JOBS)) --no-print-directory --no-builtin-rules
 LUA := lua5.4
+SHELL := bash
+.SHELLFLAGS := -o pipefail -c
 
 ifneq ($(filter-out $(CONFIGS),$(CONFIG)),)
     $(error CONFIG is '$(CONFIG)', but must be one of: $(CONFIGS))
@@ -31,6 +33,10 @@ find = $(sort $(foreach folder,$(wildcard $1),$(shell find $(folder) -type f -na
 
 C_SOURCES := $(call find,core bindings host tests/core,*.c)
 BUILTIN_FILES := $(call find,scripts/keel,[!.]*)
+
+ifneq ($(filter clean format,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
 
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -85,7 +91,8 @@ LAYERS := $(foreach layer,core bindings host,$(if $(filter $(layer)/%,$(C_SOURCE
 KEEL_PROJECT := $(if $(wildcard host/cli/main.c),keel,$(LAYERS))
 
 build-%: build/projects/stamp build/generated/builtin_files.c always
-	@$(MAKE) --silent -C build/projects config=$* $(or $(PROJECTS_$*),$(KEEL_PROJECT))
+	@$(MAKE) --silent -C build/projects config=$* $(or $(PROJECTS_$*),$(KEEL_PROJECT)) \
+	    | sed -u -e '/^==== Building/d' -e '/^Linking/d' -e 's/^/$*: /'
 
 # The API's annotation blocks feed the editor stubs and the reference.
 

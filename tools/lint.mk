@@ -57,7 +57,8 @@ build/lint/%.tidy: % .clang-tidy premake5.lua | lint-tools build/projects/stamp
 
 build/lint/types: $(TYPED_LUA) build/stubs/keel.lua .luarc.json | lint-tools
 	@report=$$($(WITH_LINT_TOOLS) lua-language-server --check=. --checklevel=Warning \
-	    --logpath=$(abspath $@.log) --metapath=$(abspath $@.meta)) || { echo "$$report"; exit 1; }
+	    --logpath=$(abspath $@.log) --metapath=$(abspath $@.meta) \
+	    | sed -e 's/.*\r//' -e 's/\x1b\[[0-9]*m//g') || { echo "$$report"; exit 1; }
 	$(STAMP)
 
 -include $(call find,build/lint,*.d)

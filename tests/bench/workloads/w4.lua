@@ -37,22 +37,24 @@ local function run_keel()
   return seconds, checksum
 end
 
--- Runs the heap's top job, and sifts it down to its next deadline.
-local function run_top(deadlines, jobs, count, now)
-  local job = jobs[1]
-  local deadline, place, child = now + job(), 1, 2
-  while child <= count do
-    if child < count and deadlines[child + 1] < deadlines[child] then
-      child = child + 1
+-- While the heap's top job is due, runs it and sifts it down to its next deadline.
+local function run_due_jobs(deadlines, jobs, count, now)
+  while deadlines[1] <= now do
+    local job = jobs[1]
+    local deadline, place, child = now + job(), 1, 2
+    while child <= count do
+      if child < count and deadlines[child + 1] < deadlines[child] then
+        child = child + 1
+      end
+      local earliest = deadlines[child]
+      if earliest >= deadline then
+        break
+      end
+      deadlines[place], jobs[place] = earliest, jobs[child]
+      place, child = child, child + child
     end
-    local earliest = deadlines[child]
-    if earliest >= deadline then
-      break
-    end
-    deadlines[place], jobs[place] = earliest, jobs[child]
-    place, child = child, child + child
+    deadlines[place], jobs[place] = deadline, job
   end
-  deadlines[place], jobs[place] = deadline, job
 end
 
 local function run_binary_heap()
@@ -71,9 +73,7 @@ local function run_binary_heap()
   local function advance(frames)
     for _ = 1, frames do
       now = now + 1
-      while deadlines[1] <= now do
-        run_top(deadlines, jobs, count, now)
-      end
+      run_due_jobs(deadlines, jobs, count, now)
     end
   end
   return time_a_frame(start, advance)
