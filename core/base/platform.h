@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/file_system.h"
+#include "core/base/image.h"
 #include "core/base/memory.h"
 #include "core/base/workers.h"
 
@@ -34,6 +35,7 @@ typedef struct KeelPlatform {
     KeelOutput output;
     KeelFileSystem files;
     KeelWorkers workers;
+    KeelDecodeImage *decode_image;
 
     // Seconds since some fixed moment. Never falls. From any thread.
     double (*now)(void);

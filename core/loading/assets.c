@@ -1,0 +1,243 @@
+#include "core/loading/assets.h"
+
+#include "core/base/text.h"
+
+#include <assert.h>
+
+// On a worker
+
+static bool names_an_image(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && (keel_text_equal_ignoring_case(extension, ".png") ||
+                         keel_text_equal_ignoring_case(extension, ".jpg") ||
+                         keel_text_equal_ignoring_case(extension, ".jpeg"));
+}
+
+static KeelStatus read_contents(KeelAsset *asset, KeelError *error)
+{
+    const KeelAssets *assets = asset->assets;
+    KeelBuffer buffer = {.memory = assets->memory};
+    KeelStatus status = keel_files_read(asset->files, asset->file, KEEL_FILE_LIMIT, &buffer, error);
+    asset->bytes = buffer.bytes;
+    asset->size = buffer.size;
+    const char *path = keel_file_path(asset->file);
+    if (status != KEEL_OK || !names_an_image(path)) {
+        return status;
+    }
+    status = assets->platform->decode_image(assets->memory, buffer.bytes, buffer.size,
+                                            &asset->image, error);
+    return status == KEEL_OK ? KEEL_OK : keel_fail(error, status, "%s: %s", path, error->message);
+}
+
+static void free_contents(KeelJob *job)
+{
+    KeelAsset *asset = KEEL_CONTAINER(job, KeelAsset, job);
+    keel_free(asset->bytes);
+    keel_free(asset->image.pixels);
+    asset->bytes = NULL;
+    asset->image.pixels = NULL;
+}
+
+static void load_contents(KeelJob *job)
+{
+    KeelAsset *asset = KEEL_CONTAINER(job, KeelAsset, job);
+    KeelError error;
+    asset->status = read_contents(asset, &error);
+    if (asset->status != KEEL_OK) {
+        free_contents(job);
+        asset->failure = keel_copy_text(asset->assets->memory, error.message);
+    }
+}
+
+// On the runtime's thread
+
+static size_t resident_bytes(const KeelAsset *asset)
+{
+    return asset->state == KEEL_ASSET_READY ? asset->size + keel_image_size(&asset->image) : 0;
+}
+
+static void queue_job(KeelAsset *asset, void (*run)(KeelJob *job), int64_t priority)
+{
+    asset->job.run = run;
+    asset->job.priority = priority;
+    keel_list_append(&asset->assets->unsent, &asset->job.link);
+}
+
+// False if the job has started, and so must be left to finish.
+static bool withdraw_job(KeelAsset *asset)
+{
+    const KeelWorkers *workers = &asset->assets->platform->workers;
+    if (asset->is_with_workers) {
+        if (!workers->withdraw(workers->context, &asset->job)) {
+            return false;
+        }
+        asset->is_with_workers = false;
+        asset->assets->jobs_out--;
+    }
+    keel_list_remove(&asset->job.link);
+    return true;
+}
+
+static void forget(KeelAsset *asset)
+{
+    keel_map_remove_id(&asset->assets->by_file, (uintptr_t)asset->file);
+}
+
+static void destroy(KeelAsset *asset)
+{
+    keel_files_release(asset->files);
+    keel_free(asset->failure);
+    keel_free(asset);
+}
+
+// Giving a level's memory back to the system takes longer than a frame, so a worker does it.
+static void discard(KeelAsset *asset)
+{
+    forget(asset);
+    asset->assets->count--;
+    asset->assets->bytes -= resident_bytes(asset);
+    asset->assets->unclaimed_bytes -= resident_bytes(asset);
+    asset->state = KEEL_ASSET_DISCARDED;
+    queue_job(asset, free_contents, INT64_MAX);
+}
+
+static void drop_if_unused(KeelAsset *asset)
+{
+    if (asset->claims.count > 0 || asset->references > 0) {
+        return;
+    }
+    if (asset->state == KEEL_ASSET_READY) {
+        discard(asset);
+    } else if (asset->state != KEEL_ASSET_LOADING) {
+        destroy(asset);
+    } else if (withdraw_job(asset)) {
+        forget(asset);
+        destroy(asset);
+    }
+}
+
+static KeelAsset *create(KeelAssets *assets, KeelFiles *files, const KeelFile *file,
+                         int64_t priority)
+{
+    KeelAsset *asset = keel_allocate(assets->memory, sizeof *asset);
+    if (!asset || !keel_map_put_id(assets->memory, &assets->by_file, (uintptr_t)file, asset)) {
+        keel_free(asset);
+        return NULL;
+    }
+    keel_files_retain(files);
+    *asset = (KeelAsset){.assets = assets, .files = files, .file = file};
+    queue_job(asset, load_contents, priority);
+    return asset;
+}
+
+static void settle(KeelAsset *asset)
+{
+    if (asset->status != KEEL_OK) {
+        asset->state = KEEL_ASSET_FAILED;
+        forget(asset);
+        return;
+    }
+    asset->state = KEEL_ASSET_READY;
+    asset->assets->count++;
+    asset->assets->bytes += resident_bytes(asset);
+    if (asset->claims.count == 0) {
+        asset->assets->unclaimed_bytes += resident_bytes(asset);
+    }
+}
+
+KeelAsset *keel_assets_find(const KeelAssets *assets, const KeelFile *file)
+{
+    return keel_map_get_id(&assets->by_file, (uintptr_t)file);
+}
+
+KeelAsset *keel_assets_claim(KeelAssets *assets, KeelFiles *files, const KeelFile *file,
+                             int64_t priority, KeelLink *claim)
+{
+    KeelAsset *asset = keel_assets_find(assets, file);
+    asset = asset ? asset : create(assets, files, file, priority);
+    if (!asset) {
+        return NULL;
+    }
+    bool is_more_urgent = asset->state == KEEL_ASSET_LOADING && priority > asset->job.priority;
+    if (is_more_urgent && withdraw_job(asset)) {
+        queue_job(asset, load_contents, priority);
+    }
+    if (asset->claims.count == 0) {
+        assets->unclaimed_bytes -= resident_bytes(asset);
+    }
+    keel_list_append(&asset->claims, claim);
+    return asset;
+}
+
+void keel_asset_unclaim(KeelAsset *asset, KeelLink *claim)
+{
+    keel_list_remove(claim);
+    if (asset->claims.count == 0) {
+        asset->assets->unclaimed_bytes += resident_bytes(asset);
+    }
+    drop_if_unused(asset);
+}
+
+void keel_asset_retain(KeelAsset *asset)
+{
+    assert(asset->state == KEEL_ASSET_READY);
+    asset->references++;
+}
+
+void keel_asset_release(KeelAsset *asset)
+{
+    asset->references--;
+    drop_if_unused(asset);
+}
+
+const char *keel_asset_failure(const KeelAsset *asset)
+{
+    return asset->failure ? asset->failure : keel_status_text(asset->status);
+}
+
+void keel_assets_send(KeelAssets *assets)
+{
+    if (assets->unsent.count == 0) {
+        return;
+    }
+    for (KeelLink *link = assets->unsent.first; link; link = link->next) {
+        KEEL_CONTAINER(link, KeelAsset, job.link)->is_with_workers = true;
+    }
+    assets->jobs_out += assets->unsent.count;
+    const KeelWorkers *workers = &assets->platform->workers;
+    workers->submit(workers->context, &assets->jobs, &assets->unsent);
+}
+
+void keel_assets_collect(KeelAssets *assets, bool wait, void (*on_settled)(KeelAsset *asset))
+{
+    keel_assets_send(assets);
+    if (assets->jobs_out == 0) {
+        return;
+    }
+    KeelList finished = {0};
+    const KeelWorkers *workers = &assets->platform->workers;
+    workers->collect(workers->context, &assets->jobs, wait, &finished);
+    assets->jobs_out -= finished.count;
+    while (finished.first) {
+        KeelAsset *asset = KEEL_CONTAINER(finished.first, KeelAsset, job.link);
+        keel_list_remove(&asset->job.link);
+        asset->is_with_workers = false;
+        if (asset->state == KEEL_ASSET_LOADING) {
+            settle(asset);
+        }
+        if (asset->claims.count > 0 && on_settled) {
+            on_settled(asset);
+        }
+        drop_if_unused(asset);
+    }
+}
+
+void keel_assets_close(KeelAssets *assets)
+{
+    while (assets->jobs_out > 0 || assets->unsent.count > 0) {
+        keel_assets_collect(assets, true, NULL);
+    }
+    assert(assets->by_file.count == 0);
+    keel_map_free(&assets->by_file);
+}

@@ -1,0 +1,75 @@
+// The files in memory. Each is read once, on a worker, however many ask for it.
+//
+// A bundle *claims* an asset, which starts its load. Whoever took a loaded asset from a bundle
+// *retains* it. The asset goes when it has neither claims nor references.
+#pragma once
+
+#include "core/base/map.h"
+#include "core/packages/files.h"
+
+typedef enum KeelAssetState {
+    KEEL_ASSET_LOADING,
+    KEEL_ASSET_READY,
+    KEEL_ASSET_FAILED,
+    KEEL_ASSET_DISCARDED, // nobody has it, and a worker is to free its contents
+} KeelAssetState;
+
+// Fields are for reading. Those that the worker writes mean nothing while the asset is loading.
+typedef struct KeelAsset {
+    struct KeelAssets *assets;
+    KeelFiles *files;
+    const KeelFile *file;
+    KeelAssetState state;
+    KeelList claims;
+    size_t references;
+    KeelJob job;
+    bool is_with_workers;
+
+    // Written by the worker.
+    KeelStatus status;
+    char *failure;
+    char *bytes;
+    size_t size;
+    KeelImage image; // zeroed unless the name ends in .png, .jpg or .jpeg
+} KeelAsset;
+
+// Start with `(KeelAssets){.platform = platform, .memory = memory}`. It may not move while in use.
+typedef struct KeelAssets {
+    const KeelPlatform *platform;
+    KeelMemory *memory;
+    KeelMap by_file;
+    KeelList unsent; // jobs wait here to be submitted together
+    KeelJobGroup jobs;
+    size_t jobs_out;
+
+    size_t count;           // of assets that are ready
+    size_t bytes;           // their contents and pixels
+    size_t unclaimed_bytes; // the part of that which only references keep
+} KeelAssets;
+
+// Puts `claim` last among the claims of the file's asset. NULL when out of memory. A load that has
+// not started takes the highest priority that it is asked for with.
+KeelAsset *keel_assets_claim(KeelAssets *assets, KeelFiles *files, const KeelFile *file,
+                             int64_t priority, KeelLink *claim);
+void keel_asset_unclaim(KeelAsset *asset, KeelLink *claim);
+
+// The asset of a file that is loading or ready, or NULL. A failed one is forgotten, so that the
+// next claim tries again.
+KeelAsset *keel_assets_find(const KeelAssets *assets, const KeelFile *file);
+
+// For an asset that is ready.
+void keel_asset_retain(KeelAsset *asset);
+void keel_asset_release(KeelAsset *asset);
+
+// Why a failed asset failed, naming its file.
+const char *keel_asset_failure(const KeelAsset *asset);
+
+// Gives the workers all that claims and releases have left for them.
+void keel_assets_send(KeelAssets *assets);
+
+// Takes in what the workers have finished, or with `wait` all that they were asked for. Calls
+// `on_settled`, unless it is NULL, with each claimed asset that is now ready or failed.
+void keel_assets_collect(KeelAssets *assets, bool wait, void (*on_settled)(KeelAsset *asset));
+
+// Waits for the workers, and frees what is left. Every claim and reference must have ended.
+void keel_assets_close(KeelAssets *assets);
