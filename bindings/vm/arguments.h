@@ -24,6 +24,9 @@ const char *check_text(lua_State *L, int argument);
 // The index of a string in the NULL-terminated `choices`.
 int check_choice(lua_State *L, int argument, const char *const *choices);
 
+// The same without raising: -1 and an error that lists the choices and suggests the nearest.
+int find_choice(const char *name, const char *const *choices, KeelError *error);
+
 // Raises "bad argument #N to 'function' (...)".
 _Noreturn void raise_argument(lua_State *L, int argument, const char *format, ...)
     KEEL_PRINTF(3, 4);
@@ -36,7 +39,12 @@ void check_status(lua_State *L, KeelStatus status);
 void check_result(lua_State *L, KeelStatus status, const KeelError *error);
 
 // Raises "not enough memory" unless the allocation succeeded.
-void check_memory(lua_State *L, bool succeeded);
+static inline void check_memory(lua_State *L, bool succeeded)
+{
+    if (!succeeded) {
+        raise_error(L, "not enough memory");
+    }
+}
 
 // For an expected failure: pushes `nil, message` and returns 2.
 int push_failure(lua_State *L, const char *message);

@@ -5,7 +5,7 @@
 #include "core/base/buffer.h"
 
 // Pushes an empty buffer that is freed when the running C function returns or raises. Its slot
-// is to-be-closed, so only lua_settop or lua_pop may remove it.
+// is to-be-closed: leave it on the stack, because Lua 5.4.4's lua_settop can mishandle such slots.
 KeelBuffer *push_scratch(lua_State *L);
 
 // Pushes the buffer's contents as a string. Raises if the buffer ran out of memory.

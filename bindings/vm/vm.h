@@ -20,6 +20,12 @@ typedef struct VmGroup {
     void (*on_error)(Vm *vm, const char *text);
 } VmGroup;
 
+// Every coroutine points at one of these from its extra space.
+typedef struct VmThreadKind {
+    Vm *vm;
+    bool is_task; // Keel alone may resume, suspend and close it
+} VmThreadKind;
+
 struct Vm {
     VmGroup *group;
     const char *name;   // the package's
@@ -28,13 +34,15 @@ struct Vm {
     lua_State *main;
     lua_State *volatile running; // the coroutine that runs, or would if the state were entered
     lua_State *spare;            // never runs: its stack serves calls that cannot raise
+    VmThreadKind script_threads;
+    VmThreadKind task_threads;
     size_t lua_bytes;
     int depth; // how many calls into this state are on the C stack
 
     bool is_stopped;                 // it runs no more Lua
     volatile sig_atomic_t interrupt; // see interrupt.h
     KeelMap sources;                 // see place.h
-    KeelMap failures;                // see report.h
+    struct Failures *failures;       // see report.h
 };
 
 // Work done inside a state. It starts with an empty stack, and may raise.
@@ -54,10 +62,19 @@ bool vm_call(Vm *vm, VmBody body, void *context);
 // The same, but hands the error's message to the caller and reports nothing.
 bool vm_try(Vm *vm, VmBody body, void *context, KeelError *error);
 
+static inline const VmThreadKind *vm_thread_kind(lua_State *L)
+{
+    return *(const VmThreadKind **)lua_getextraspace(L);
+}
+
 static inline Vm *vm_of(lua_State *L)
 {
-    return *(Vm **)lua_getextraspace(L);
+    return vm_thread_kind(L)->vm;
 }
+
+// Whether the calls in progress leave room on the C stack for another. Lua's own check is per
+// state and per coroutine, so it does not see states that call each other.
+bool vm_has_stack(const VmGroup *group);
 
 // Raises inside a script's __gc. Lua runs those in the middle of any allocation, when the core
 // may be half way through something, so whatever changes shared state calls this first.

@@ -1,0 +1,146 @@
+#include "bindings/vm/coroutines.h"
+
+#include "bindings/vm/arguments.h"
+#include "bindings/vm/interrupt.h"
+
+#include <lualib.h>
+
+int coroutine_resume(lua_State *L, lua_State *thread, int argument_count, int *result_count)
+{
+    Vm *vm = vm_of(L);
+    interrupt_follow(vm, thread);
+    int status = lua_resume(thread, L, argument_count, result_count);
+    interrupt_follow(vm, L);
+    return status;
+}
+
+int coroutine_close(lua_State *L, lua_State *thread)
+{
+    Vm *vm = vm_of(L);
+    // Lua 5.4.4 does not count closes that nest, so they could overflow the C stack.
+    if (!vm_has_stack(vm->group)) {
+        raise_error(L, "C stack overflow");
+    }
+    interrupt_follow(vm, thread);
+#if LUA_VERSION_RELEASE_NUM >= 50406
+    int status = lua_closethread(thread, L);
+#else
+    int status = lua_resetthread(thread);
+#endif
+    interrupt_follow(vm, L);
+    return status;
+}
+
+lua_State *coroutine_new_for_task(lua_State *L)
+{
+    lua_State *thread = lua_newthread(L);
+    *(const VmThreadKind **)lua_getextraspace(thread) = &vm_of(L)->task_threads;
+    return thread;
+}
+
+static lua_State *check_own_coroutine(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTHREAD);
+    lua_State *thread = lua_tothread(L, 1);
+    if (vm_thread_kind(thread)->is_task) {
+        raise_argument(L, 1, "this is a task, which Keel runs; use task.wait and task.cancel");
+    }
+    return thread;
+}
+
+// Resumes with all but the first `kept` values on the stack, and puts the coroutine's results, or
+// its error, in their place.
+static bool exchange(lua_State *L, lua_State *thread, int kept)
+{
+    int count = lua_gettop(L) - kept;
+    if (!lua_checkstack(thread, count)) {
+        lua_pushliteral(L, "too many arguments to resume");
+        return false;
+    }
+    lua_xmove(L, thread, count);
+    int status = coroutine_resume(L, thread, count, &count);
+    bool succeeded = status == LUA_OK || status == LUA_YIELD;
+    if (succeeded && !lua_checkstack(L, count + 1)) {
+        lua_pop(thread, count);
+        lua_pushliteral(L, "too many results to resume");
+        return false;
+    }
+    lua_xmove(thread, L, succeeded ? count : 1);
+    return succeeded;
+}
+
+static int resume(lua_State *L)
+{
+    bool succeeded = exchange(L, check_own_coroutine(L), 1);
+    if (!succeeded) {
+        lua_insert(L, 2);
+        lua_settop(L, 2);
+    }
+    lua_pushboolean(L, succeeded);
+    lua_replace(L, 1);
+    return lua_gettop(L);
+}
+
+static int call_wrapped(lua_State *L)
+{
+    lua_State *thread = lua_tothread(L, lua_upvalueindex(1));
+    if (exchange(L, thread, 0)) {
+        return lua_gettop(L);
+    }
+    int status = lua_status(thread);
+    // Hooks stay off in a coroutine that an interrupt has killed, so its __close could run forever.
+    if (status != LUA_OK && status != LUA_YIELD && vm_of(L)->interrupt == INTERRUPT_NONE) {
+        status = coroutine_close(L, thread);
+        lua_xmove(thread, L, 1);
+    }
+    if (status != LUA_ERRMEM && lua_type(L, -1) == LUA_TSTRING) {
+        luaL_where(L, 1);
+        lua_insert(L, -2);
+        lua_concat(L, 2);
+    }
+    return lua_error(L);
+}
+
+static int wrap(lua_State *L)
+{
+    check_function(L, 1);
+    lua_State *thread = lua_newthread(L);
+    lua_pushvalue(L, 1);
+    lua_xmove(L, thread, 1);
+    lua_pushcclosure(L, call_wrapped, 1);
+    return 1;
+}
+
+static int close_own(lua_State *L)
+{
+    lua_State *thread = check_own_coroutine(L);
+    lua_Debug frame;
+    if (thread == L || (lua_status(thread) == LUA_OK && lua_getstack(thread, 0, &frame))) {
+        raise_error(L, "cannot close a %s coroutine", thread == L ? "running" : "normal");
+    }
+    bool succeeded = coroutine_close(L, thread) == LUA_OK;
+    lua_pushboolean(L, succeeded);
+    if (succeeded) {
+        return 1;
+    }
+    lua_xmove(thread, L, 1);
+    return 2;
+}
+
+static int yield(lua_State *L)
+{
+    if (vm_thread_kind(L)->is_task) {
+        raise_error(L, "attempt to yield from outside a coroutine; in a task, use task.wait");
+    }
+    return lua_yield(L, lua_gettop(L));
+}
+
+void coroutines_open(lua_State *L)
+{
+    static const luaL_Reg functions[] = {
+        {"resume", resume}, {"wrap", wrap}, {"close", close_own}, {"yield", yield}, {NULL, NULL},
+    };
+    lua_getglobal(L, LUA_COLIBNAME);
+    luaL_setfuncs(L, functions, 0);
+    lua_pop(L, 1);
+}

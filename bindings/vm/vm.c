@@ -1,0 +1,166 @@
+#include "bindings/vm/vm.h"
+
+#include "bindings/vm/arguments.h"
+#include "bindings/vm/coroutines.h"
+#include "bindings/vm/interrupt.h"
+#include "bindings/vm/report.h"
+#include "core/base/log.h"
+
+#include <lualib.h>
+
+enum { C_STACK_LIMIT = 2 << 20 };
+
+// The message handler, the body and its argument.
+enum { CALL_SLOTS = 3 };
+
+typedef struct Call {
+    VmBody body;
+    void *context;
+} Call;
+
+static void *resize_for_lua(void *context, void *block, size_t old_size, size_t new_size)
+{
+    Vm *vm = context;
+    const KeelAllocator *allocator = &vm->group->platform->allocator;
+    if (!block && new_size == 0) {
+        return NULL;
+    }
+    size_t held = block ? old_size : 0; // without a block, `old_size` is a type tag
+    void *resized = allocator->resize(allocator->context, block, held, new_size);
+    if (resized || new_size == 0) {
+        vm->lua_bytes += new_size - held;
+    }
+    return resized;
+}
+
+static void open_state(lua_State *L, void *context)
+{
+    Vm *vm = context;
+    vm->spare = lua_newthread(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &vm->spare);
+    luaL_openlibs(L);
+    coroutines_open(L);
+}
+
+KeelStatus vm_open(Vm *vm)
+{
+    vm->script_threads = (VmThreadKind){.vm = vm};
+    vm->task_threads = (VmThreadKind){.vm = vm, .is_task = true};
+    vm->main = lua_newstate(resize_for_lua, vm);
+    if (!vm->main) {
+        return KEEL_NO_MEMORY;
+    }
+    *(const VmThreadKind **)lua_getextraspace(vm->main) = &vm->script_threads;
+    vm->running = vm->main;
+    KeelError error;
+    if (!report_open(vm) || !vm_try(vm, open_state, vm, &error)) {
+        vm_close(vm);
+        return KEEL_NO_MEMORY;
+    }
+    return KEEL_OK;
+}
+
+void vm_close(Vm *vm)
+{
+    if (vm->main) {
+        lua_close(vm->main);
+    }
+    vm->main = NULL;
+    vm->running = NULL;
+    vm->spare = NULL;
+    report_close(vm);
+    keel_map_free_with_values(&vm->sources);
+}
+
+bool vm_has_stack(const VmGroup *group)
+{
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    return !group->current || group->stack_base - here < C_STACK_LIMIT;
+}
+
+static int run_body(lua_State *L)
+{
+    const Call *call = lua_touserdata(L, 1);
+    lua_pop(L, 1);
+    call->body(L, call->context);
+    return 0;
+}
+
+// Why the state cannot be entered now, or NULL.
+static const char *obstacle(const Vm *vm)
+{
+    if (vm->is_stopped || !vm->main) {
+        return "the package has stopped";
+    }
+    if (!vm_has_stack(vm->group) || !lua_checkstack(vm->running, CALL_SLOTS)) {
+        return "calls are nested too deeply; look for callbacks that set each other off";
+    }
+    return NULL;
+}
+
+// Without `error`, a failure is reported.
+static bool enter(Vm *vm, Call call, KeelError *error)
+{
+    VmGroup *group = vm->group;
+    Vm *caller = group->current;
+    if (!caller) {
+        group->stack_base = (uintptr_t)__builtin_frame_address(0);
+    }
+    lua_State *L = vm->running;
+    int top = lua_gettop(L);
+    vm->depth++;
+    group->current = vm;
+
+    lua_pushcfunction(L, error ? report_describe : report_trace);
+    lua_pushcfunction(L, run_body);
+    lua_pushlightuserdata(L, &call);
+    int status = lua_pcall(L, 1, 0, top + 1);
+    if (status != LUA_OK && error) {
+        keel_error_set(error, "%s", report_message(L));
+    } else if (status != LUA_OK) {
+        report_error(L, status);
+    }
+
+    lua_settop(L, top);
+    group->current = caller;
+    vm->depth--;
+    if (vm->depth == 0) {
+        interrupt_end(vm);
+    }
+    return status == LUA_OK;
+}
+
+bool vm_call(Vm *vm, VmBody body, void *context)
+{
+    const char *reason = obstacle(vm);
+    if (reason && !vm->is_stopped) {
+        report_text(vm, reason);
+    }
+    return !reason && enter(vm, (Call){body, context}, NULL);
+}
+
+bool vm_try(Vm *vm, VmBody body, void *context, KeelError *error)
+{
+    const char *reason = obstacle(vm);
+    if (reason) {
+        keel_error_set(error, "%s", reason);
+    }
+    KeelError ignored;
+    return !reason && enter(vm, (Call){body, context}, error ? error : &ignored);
+}
+
+void vm_refuse_finalizer(lua_State *L)
+{
+    // Since 5.4.4, the collector answers no question while it runs a finalizer.
+    if (lua_gc(L, LUA_GCISRUNNING) < 0) {
+        raise_error(L, "Keel cannot be called from __gc; use a <close> variable instead");
+    }
+}
+
+void vm_log(const Vm *vm, KeelLogLevel level, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    keel_log_list(&vm->group->platform->output, vm->memory, level, vm->name, format, arguments);
+    va_end(arguments);
+}
