@@ -15,11 +15,15 @@ typedef struct KeelBrief {
 
 KeelBrief keel_value_brief(KeelValue value);
 
+// Whether a name is ASCII letters, digits and underscores, with no digit first.
+bool keel_is_identifier(const char *name, size_t size);
+
 // A path such as `items[2].count`, built from its end. Zeroed is empty. Owns nothing.
 typedef struct KeelValuePath {
     char text[256];
     bool is_cut; // steps were left out, and "..." stands for them
 } KeelValuePath;
 
+// `name` ends with a NUL.
 void keel_value_path_prepend(KeelValuePath *path, KeelValue key);
 void keel_value_path_prepend_name(KeelValuePath *path, const char *name, size_t size);

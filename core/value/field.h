@@ -30,7 +30,8 @@ typedef struct KeelField {
     KeelValue max;
     KeelValue choices; // a list
     KeelStructFilter filter;
-    KeelSchema *base; // what a plain table turns into; NULL if the base is the schema itself
+    KeelSchema *base; // what a plain table turns into, or NULL
+    bool is_recursive; // the base is the schema that declares the field, and so is not retained
     KeelValue label;  // these three are strings
     KeelValue category;
     KeelValue description;
@@ -53,5 +54,6 @@ KeelStatus keel_field_accept(KeelMemory *memory, const KeelField *field, KeelVal
 // Whether the filter admits a struct of that schema. The message reads on in the same way.
 KeelStatus keel_filter_check(KeelStructFilter filter, const KeelSchema *schema, KeelError *error);
 
-// Releases what the field holds.
-void keel_field_free(KeelField *field);
+// Another field that shares all that this one holds.
+KeelField keel_field_retain(const KeelField *field);
+void keel_field_release(KeelField *field);

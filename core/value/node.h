@@ -21,6 +21,16 @@ typedef struct KeelOwner {
     const void *hooks; // for the layer above; the core never reads it
 } KeelOwner;
 
+// A key and its value, borrowed until its node changes.
+typedef struct KeelPair {
+    KeelValue key;
+    KeelValue value;
+} KeelPair;
+
+// Gives the next pair, or false at the end: a table's keys, a struct's fields that are not nil by
+// name, a set's structs by position. `cursor` starts at 0.
+bool keel_node_next(const KeelNode *node, size_t *cursor, KeelPair *pair);
+
 // The node as a value, borrowed.
 KeelValue keel_node_value(KeelNode *node);
 

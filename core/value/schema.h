@@ -7,7 +7,7 @@
 
 enum {
     KEEL_SCHEMA_FIELD_LIMIT = 1024,
-    KEEL_SCHEMA_ANCESTOR_LIMIT = 64,
+    KEEL_SCHEMA_DEPTH_LIMIT = 64,
     KEEL_SCHEMA_NAME_LIMIT = 255, // bytes, of a field's name too
 };
 
@@ -18,7 +18,16 @@ struct KeelSchema {
     KeelField *fields;  // the parent's first
     size_t field_count;
     KeelMap fields_by_name;
+    size_t depth; // the longest chain of schemas that it starts, by parents, bases and defaults
 };
+
+// "package:name". Owns nothing.
+typedef struct KeelFullName {
+    char text[2 * KEEL_SCHEMA_NAME_LIMIT + 3]; // one byte more than any schema's name has
+} KeelFullName;
+
+// A name without a colon is one of `package`.
+KeelFullName keel_full_name(const char *package, const char *name);
 
 typedef struct KeelSchemas KeelSchemas;
 

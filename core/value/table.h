@@ -4,20 +4,17 @@
 
 #include "core/value/node.h"
 
-// A key and its value, borrowed until the table changes.
-typedef struct KeelPair {
-    KeelValue key;
-    KeelValue value;
-} KeelPair;
-
 KeelStatus keel_table_new(KeelMemory *memory, KeelValue *table);
 
 // Makes room for that many items in the list and that many other keys. Only ever saves time.
 KeelStatus keel_table_reserve(KeelNode *table, size_t items, size_t keys);
 
-// What `#` gives in Lua. It equals the count of all keys exactly when the table is a plain list.
+// What `#` gives in Lua, and the count of all keys. Holes can make them equal by chance.
 size_t keel_table_length(const KeelNode *table);
 size_t keel_table_count(const KeelNode *table);
+
+// Whether the keys are 1 to the length, and no others.
+bool keel_table_is_list(const KeelNode *table);
 
 // Borrowed, and nil if there is no such key.
 KeelValue keel_table_get(const KeelNode *table, KeelValue key);

@@ -12,7 +12,7 @@ enum {
     KEEL_VALUE_SIZE_LIMIT = 16 << 20,
 
     // What counts towards the size, besides the bytes of strings. The same on every machine.
-    KEEL_VALUE_COST = 8, // each value and each key outside a list
+    KEEL_VALUE_COST = 8, // each value, and each key that is a string
     KEEL_NODE_COST = 32, // each table, struct and set, in place of that
 };
 
