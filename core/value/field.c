@@ -41,7 +41,8 @@ static KeelStatus refuse_choice(const KeelNode *choices, KeelValue value, KeelEr
     for (size_t cursor = 0; keel_table_next(choices, &cursor, &choice);) {
         if (choice.key.integer <= SHOWN + 1) {
             keel_error_set(&listed, "%s%s%s", listed.message, choice.key.integer > 1 ? ", " : "",
-                           choice.key.integer > SHOWN ? "..." : keel_value_brief(choice.value).text);
+                           choice.key.integer > SHOWN ? "..."
+                                                      : keel_value_brief(choice.value).text);
         }
         if (choice.value.type == KEEL_STRING) {
             keel_nearest_offer(&nearest, choice.value.string->bytes);

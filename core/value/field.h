@@ -30,9 +30,9 @@ typedef struct KeelField {
     KeelValue max;
     KeelValue choices; // a list
     KeelStructFilter filter;
-    KeelSchema *base; // what a plain table turns into, or NULL
+    KeelSchema *base;  // what a plain table turns into, or NULL
     bool is_recursive; // the base is the schema that declares the field, and so is not retained
-    KeelValue label;  // these three are strings
+    KeelValue label;   // these three are strings
     KeelValue category;
     KeelValue description;
 } KeelField;

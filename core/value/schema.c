@@ -260,7 +260,8 @@ KeelStatus keel_schema_new(KeelMemory *memory, KeelSchemaDefinition definition, 
     if (!made) {
         return keel_fail_memory(error);
     }
-    *made = (KeelSchema){.references = 1, .parent = keel_schema_retain(definition.parent), .depth = 1};
+    *made =
+        (KeelSchema){.references = 1, .parent = keel_schema_retain(definition.parent), .depth = 1};
     status = fill(made, &definition, error);
     if (status != KEEL_OK) {
         keel_schema_release(made);

@@ -39,9 +39,9 @@ static const KeelSchema *nearest_schema(const KeelSchemas *schemas, const char *
     for (size_t cursor = 0; schemas && (schema = keel_map_next(&schemas->by_name, &cursor));) {
         KeelNearest nearest = {.wanted = wanted};
         keel_nearest_offer(&nearest, keel_schema_name(schema));
-        if (nearest.name &&
-            (!best || nearest.distance < best_distance ||
-             (nearest.distance == best_distance && strcmp(nearest.name, keel_schema_name(best)) < 0))) {
+        if (nearest.name && (!best || nearest.distance < best_distance ||
+                             (nearest.distance == best_distance &&
+                              strcmp(nearest.name, keel_schema_name(best)) < 0))) {
             best = schema;
             best_distance = nearest.distance;
         }

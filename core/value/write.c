@@ -45,8 +45,8 @@ KeelStatus keel_write_refuse(KeelWrite *write, KeelStatus status, KeelError *err
         for (; node->parent; node = node->parent) {
             keel_value_path_prepend(&path, key_in_parent(node));
         }
-        const char *root = node->type == KEEL_STRUCT ? keel_schema_name(node->schema)
-                                                     : keel_type_name(node->type);
+        const char *root =
+            node->type == KEEL_STRUCT ? keel_schema_name(node->schema) : keel_type_name(node->type);
         keel_error_set(error, "'%s' of %s%s %s", path.text, node->type == KEEL_STRUCT ? "" : "the ",
                        root, error->message);
     }
