@@ -75,9 +75,9 @@ static void fold_ascii(KeelBuffer *out, const char *bytes, size_t size)
 }
 
 // In two steps of our own, because utf8proc_map would allocate outside the account.
-static void fold_unicode(KeelBuffer *out, const char *bytes, size_t size)
+static void normalize(KeelBuffer *out, const char *bytes, size_t size, utf8proc_option_t extra)
 {
-    const utf8proc_option_t options = UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD;
+    const utf8proc_option_t options = UTF8PROC_STABLE | UTF8PROC_COMPOSE | extra;
     const utf8proc_uint8_t *text = (const utf8proc_uint8_t *)bytes;
     utf8proc_ssize_t count = utf8proc_decompose(text, (utf8proc_ssize_t)size, NULL, 0, options);
     utf8proc_int32_t *codes = keel_allocate(out->memory, ((size_t)count + 1) * sizeof *codes);
@@ -90,12 +90,21 @@ static void fold_unicode(KeelBuffer *out, const char *bytes, size_t size)
     keel_free(codes);
 }
 
+void keel_text_compose(KeelBuffer *out, const char *bytes, size_t size)
+{
+    if (is_ascii(bytes, size) || !keel_text_is_utf8(bytes, size)) {
+        keel_buffer_append(out, bytes, size);
+    } else {
+        normalize(out, bytes, size, 0);
+    }
+}
+
 void keel_text_fold(KeelBuffer *out, const char *bytes, size_t size)
 {
     if (is_ascii(bytes, size) || !keel_text_is_utf8(bytes, size)) {
         fold_ascii(out, bytes, size);
     } else {
-        fold_unicode(out, bytes, size);
+        normalize(out, bytes, size, UTF8PROC_CASEFOLD);
     }
 }
 

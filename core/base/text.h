@@ -14,6 +14,10 @@ bool keel_text_ends_with(const char *text, const char *end);
 
 bool keel_text_is_utf8(const char *bytes, size_t size);
 
+// Appends the composed form (NFC), in which "e" and an accent are one character. Bytes that are
+// not UTF-8 are appended as they are.
+void keel_text_compose(KeelBuffer *out, const char *bytes, size_t size);
+
 // Appends the form in which two spellings of one name are equal: composed, and case-folded in
 // every script. Bytes that are not UTF-8 are folded as ASCII.
 void keel_text_fold(KeelBuffer *out, const char *bytes, size_t size);

@@ -10,7 +10,11 @@ enum {
     KEEL_FILE_LIMIT = 1 << 30,
     KEEL_SCRIPT_LIMIT = 16 << 20,
     KEEL_MANIFEST_LIMIT = 1 << 20,
+    KEEL_ENTRY_LIMIT = 200000, // files in a package; folders have a limit of their own, the same
+    KEEL_PATH_LIMIT = 1024,    // bytes of a path within a package
 };
+
+#define KEEL_MANIFEST_FILE "mod.ini"
 
 // A file that is compiled into the program.
 typedef struct KeelEmbeddedFile {
@@ -40,6 +44,14 @@ KeelStatus keel_files_open_embedded(KeelMemory *memory, const KeelEmbeddedFile *
 void keel_files_retain(KeelFiles *files);
 void keel_files_release(KeelFiles *files);
 
+// The machine's folder that holds the files, or NULL if they are in a zip or embedded.
+const char *keel_files_folder(const KeelFiles *files);
+
+// Reads a folder's names and sizes again. Every KeelFile stays good, and a path keeps its KeelFile
+// even if it goes and comes back. Workers may be reading meanwhile. What would have stopped the
+// opening now only fails the search for that one name.
+KeelStatus keel_files_refresh(KeelFiles *files, KeelError *error);
+
 // Finds a file by its path within the package, or says KEEL_NOT_FOUND. A path in the wrong
 // letter case is found too, and the platform's log gets one warning with the real spelling.
 KeelStatus keel_files_find(KeelFiles *files, const char *path, const KeelFile **file,
@@ -56,6 +68,9 @@ KeelStatus keel_files_list(KeelFiles *files, const char *glob, KeelMemory *memor
 
 // The real spelling of the path within the package.
 const char *keel_file_path(const KeelFile *file);
+
+// Where the file is, for messages: "mods/raid.zip/img/logo.png".
+const char *keel_file_location(const KeelFile *file);
 
 // The size in bytes when the file was last looked at. A read may give another. From any thread.
 uint64_t keel_file_size(const KeelFile *file);

@@ -1,0 +1,172 @@
+// Writing a file so that it is never seen half written: the bytes go to a new file beside it, which
+// reaches the disk and then takes its name. The helpers return an errno, or 0.
+#include "core/base/handle.h"
+#include "host/platform/disk_private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LINKS_FOLLOWED = 40 };
+
+typedef struct Path {
+    char text[PATH_MAX];
+} Path;
+
+// Puts `name` in place of the path's last name, or of all of it if `name` is absolute.
+static int set_last_name(Path *path, const char *name)
+{
+    const char *slash = strrchr(path->text, '/');
+    size_t kept = slash && name[0] != '/' ? (size_t)(slash + 1 - path->text) : 0;
+    size_t size = strlen(name) + 1;
+    if (kept + size > sizeof path->text) {
+        return ENAMETOOLONG;
+    }
+    memcpy(path->text + kept, name, size);
+    return 0;
+}
+
+// Unlike realpath, this also follows a link to a file that does not exist yet.
+static int follow_links(Path *path)
+{
+    for (int i = 0; i < LINKS_FOLLOWED; i++) {
+        Path target;
+        ssize_t size = readlink(path->text, target.text, sizeof target.text - 1);
+        if (size < 0) {
+            return errno == EINVAL || errno == ENOENT ? 0 : errno;
+        }
+        target.text[size] = '\0';
+        int failure = set_last_name(path, target.text);
+        if (failure != 0) {
+            return failure;
+        }
+    }
+    return ELOOP;
+}
+
+// Makes a new name last through a power cut. Not every file system can, and the name is there
+// either way, so this does not fail.
+static void sync_folder_of(const Path *path)
+{
+    Path folder = *path;
+    if (set_last_name(&folder, ".") != 0) {
+        return;
+    }
+    int descriptor = open(folder.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+}
+
+static int make_folders_above(const Path *path)
+{
+    Path folder = *path;
+    for (char *slash = strchr(folder.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(folder.text, 0777) == 0) {
+            sync_folder_of(&folder);
+        } else if (errno != EEXIST) {
+            return errno;
+        }
+        *slash = '/';
+    }
+    return 0;
+}
+
+// A name may be taken by what a killed process left behind. The dot hides it from packages.
+static int create_beside(Path *path, mode_t mode, int *descriptor)
+{
+    int failure = EEXIST;
+    while (failure == EEXIST) {
+        char name[64];
+        (void)snprintf(name, sizeof name, ".keel-%ld-%" PRIu64 ".tmp", (long)getpid(),
+                       keel_handle_generate());
+        failure = set_last_name(path, name);
+        if (failure == 0) {
+            *descriptor = open(path->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+            failure = *descriptor < 0 ? errno : 0;
+        }
+    }
+    return failure;
+}
+
+// As far as it is allowed: only root may give a file away, and some disks have no modes.
+static void copy_access(int descriptor, const struct stat *old)
+{
+    bool has_group = fchown(descriptor, old->st_uid, old->st_gid) == 0 ||
+                     fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    fchmod(descriptor, old->st_mode & (has_group ? 07777 : 0777));
+}
+
+static int write_and_sync(int descriptor, const char *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(descriptor, bytes + done, size - done);
+        if (count < 0 && errno != EINTR) {
+            return errno;
+        }
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return fsync(descriptor) == 0 ? 0 : errno;
+}
+
+// `old` is NULL if there is no file yet.
+static int write_and_rename(const Path *path, const struct stat *old, const void *bytes,
+                            size_t size)
+{
+    Path temporary = *path;
+    int descriptor = -1;
+    int failure = create_beside(&temporary, old ? 0600 : 0666, &descriptor);
+    if (failure != 0) {
+        return failure;
+    }
+    if (old) {
+        copy_access(descriptor, old);
+    }
+    failure = write_and_sync(descriptor, bytes, size);
+    if (close(descriptor) != 0 && failure == 0) {
+        failure = errno;
+    }
+    if (failure == 0 && rename(temporary.text, path->text) != 0) {
+        failure = errno;
+    }
+    if (failure != 0) {
+        unlink(temporary.text);
+        return failure;
+    }
+    sync_folder_of(path);
+    return 0;
+}
+
+KeelStatus disk_replace(void *context, const char *path, const void *bytes, size_t size,
+                        KeelError *error)
+{
+    (void)context;
+    Path target = {""};
+    int failure = *path ? set_last_name(&target, path) : ENOENT;
+    if (failure == 0) {
+        failure = follow_links(&target);
+    }
+    struct stat old;
+    bool exists = failure == 0 && stat(target.text, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        return keel_fail(error, KEEL_REFUSED, "cannot write %s: it is not a regular file", path);
+    }
+    // A rename would get past a file that someone has made read-only.
+    if (exists && access(target.text, W_OK) != 0) {
+        failure = errno;
+    }
+    if (failure == 0 && !exists) {
+        failure = make_folders_above(&target);
+    }
+    if (failure == 0) {
+        failure = write_and_rename(&target, exists ? &old : NULL, bytes, size);
+    }
+    return failure == 0 ? KEEL_OK : disk_fail(failure, "write", path, error);
+}
