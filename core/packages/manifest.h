@@ -9,6 +9,13 @@ typedef struct KeelManifest {
     char *version;
     char *title;
     char *extra_of; // the package on whose settings page this one's blocks go
+    char *author;
+    char *description;
+    char *homepage;
+    char *license;
+    char *side;
+    char *keel; // the versions of Keel that it runs on
+    char *depends;
 } KeelManifest;
 
 // Reads and checks the package's mod.ini. Warnings go to the platform's log.
