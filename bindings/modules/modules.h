@@ -5,6 +5,7 @@
 
 extern const Module app_module;
 extern const Module clock_module;
+extern const Module files_module;
 extern const Module handle_module;
 extern const Module log_module;
 extern const Module messages_module;
