@@ -2,18 +2,15 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/value/value.h"
-
-typedef struct KeelField KeelField;
-typedef struct KeelSchemas KeelSchemas;
+#include "core/value/schemas.h"
 
 typedef enum KeelJsonLayout {
     KEEL_JSON_COMPACT, // one line, without spaces
     KEEL_JSON_PRETTY,  // one member to a line, indented by two spaces
 } KeelJsonLayout;
 
-// Reads UTF-8, or UTF-16 with a byte order mark. The caller releases `value`. The message of an
-// error in the text starts with "line 3, column 14: ", and the caller adds the file's name.
+// Reads UTF-8, or UTF-16. The caller releases `value`. The message of an error in the text
+// starts with "line 3, column 14: ", and the caller adds the file's name.
 KeelStatus keel_json_decode(KeelMemory *memory, const char *bytes, size_t size, KeelValue *value,
                             KeelError *error);
 
@@ -30,7 +27,8 @@ void keel_json_append_string(KeelBuffer *out, const char *bytes, size_t size);
 // and holds every value: any keys, any bytes, infinities, and the types of structs and sets.
 KeelStatus keel_json_encode_field(KeelBuffer *out, KeelValue value, KeelError *error);
 
-// Reads that form, as written or as edited by hand, into a value that `field` accepts.
+// Reads that form, as written or as edited by hand, into a value that `field` accepts. A message
+// is one of keel_json_decode or of keel_field_accept.
 KeelStatus keel_json_decode_field(KeelMemory *memory, const KeelField *field,
                                   const KeelSchemas *schemas, const char *bytes, size_t size,
                                   KeelValue *value, KeelError *error);
