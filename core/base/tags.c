@@ -10,7 +10,8 @@ KeelStatus keel_tag_check(const char *tag, size_t size, KeelError *error)
     for (size_t i = 0; i <= size; i++) {
         bool ends_part = i == size || tag[i] == '.';
         bool is_empty_part = ends_part && (i == 0 || tag[i - 1] == '.');
-        if (is_empty_part || (i < size && (unsigned char)tag[i] <= ' ')) {
+        bool is_blank = i < size && ((unsigned char)tag[i] <= ' ' || tag[i] == '\x7f');
+        if (is_empty_part || is_blank) {
             return keel_fail(error, KEEL_INVALID,
                              "'%.*s' is not a tag; join names without spaces, as in 'Team.Red'",
                              (int)size, tag);

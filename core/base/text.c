@@ -150,7 +150,8 @@ KeelNumberText keel_number_text(double number)
         return number > 0 ? (KeelNumberText){"inf"} : (KeelNumberText){"-inf"};
     }
     KeelNumberText result;
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+    int fewest = fpclassify(number) == FP_SUBNORMAL ? 1 : DBL_DIG; // %g drops trailing zeros
+    for (int digits = fewest; digits <= DBL_DECIMAL_DIG; digits++) {
         (void)snprintf(result.text, sizeof result.text, "%.*g", digits, number);
         if (strtod(result.text, NULL) == number) {
             break;
