@@ -1,0 +1,144 @@
+/// Drives the game from a test. It exists only under `keel test`.
+/// @module testing
+
+#include "bindings/modules/testing.h"
+
+#include "bindings/runtime/callbacks.h"
+#include "bindings/runtime/tasks.h"
+#include "bindings/vm/arguments.h"
+#include "core/base/tags.h"
+
+enum { STEP_LIMIT = 10 * 1000 * 1000 }; // frames in one call
+
+typedef struct Testing {
+    KeelList steppers;
+    int64_t last_frame; // that any of them waits for
+} Testing;
+
+// Stepping is never re-entered: the task waits while the host steps. Slot 1 holds the frame.
+static int wait_for_frame(lua_State *L)
+{
+    Runtime *runtime = runtime_of(L);
+    if (runtime->clock.frame >= lua_tointeger(L, 1)) {
+        return 0;
+    }
+    Testing *testing = runtime_state(runtime, &testing_module);
+    return task_wait_in(L, &testing->steppers, "the test's frames", wait_for_frame);
+}
+
+static int step_frames(lua_State *L, int64_t count)
+{
+    if (count > STEP_LIMIT) {
+        raise_argument(L, 1, "one call runs at most %d frames", STEP_LIMIT);
+    }
+    task_check_can_wait(L);
+    Runtime *runtime = runtime_of(L);
+    Testing *testing = runtime_state(runtime, &testing_module);
+    int64_t frame = runtime->clock.frame + count;
+    if (frame > testing->last_frame) {
+        testing->last_frame = frame;
+    }
+    lua_settop(L, 0);
+    lua_pushinteger(L, frame);
+    return wait_for_frame(L);
+}
+
+/// Runs whole frames, and returns after the last. Each delivers all loads asked for before it.
+/// @param frames? integer 1 if left out
+static int l_testing_step(lua_State *L)
+{
+    int64_t count = lua_isnoneornil(L, 1) ? 1 : check_integer(L, 1);
+    if (count < 0) {
+        raise_argument(L, 1, "the number of frames must be 0 or more");
+    }
+    return step_frames(L, count);
+}
+
+/// Runs the frames that fill a time, rounded up. The clock's scale and pause do not change how many.
+/// @param seconds number
+static int l_testing_advance(lua_State *L)
+{
+    double seconds = check_non_negative(L, 1);
+    KeelTicks ticks = keel_clock_ticks(&runtime_of(L)->clock, seconds);
+    return step_frames(L, (ticks + KEEL_TICKS_PER_FRAME - 1) / KEEL_TICKS_PER_FRAME);
+}
+
+static int append_payload(lua_State *L)
+{
+    if (lua_isnil(L, 1)) {
+        lua_pushboolean(L, true);
+    } else {
+        lua_pushvalue(L, 1);
+    }
+    lua_rawseti(L, lua_upvalueindex(1), (lua_Integer)lua_rawlen(L, lua_upvalueindex(1)) + 1);
+    return 0;
+}
+
+/// A list that gains the payload of each message on a channel from now on. A message without a
+/// payload adds `true`.
+/// @param channel string
+/// @return any[] payloads
+static int l_testing_record(lua_State *L)
+{
+    size_t size = 0;
+    const char *channel = check_string(L, 1, &size);
+    KeelError error;
+    if (keel_tag_check(channel, size, &error) != KEEL_OK) {
+        raise_argument(L, 1, "%s", error.message);
+    }
+    lua_settop(L, 1);
+    lua_newtable(L);
+    lua_pushvalue(L, 2);
+    lua_pushcclosure(L, append_payload, 1);
+    messages_listen(L, channel, false, 3);
+    lua_settop(L, 2);
+    return 1;
+}
+
+/// Starts the game: runs the `app.on_start` callbacks, each up to its first wait. Only the first
+/// call in a test counts.
+static int l_testing_start(lua_State *L)
+{
+    runtime_start(runtime_of(L));
+    return 0;
+}
+
+static int open_testing(lua_State *L)
+{
+    static const luaL_Reg functions[] = {
+        {"advance", l_testing_advance},
+        {"record", l_testing_record},
+        {"start", l_testing_start},
+        {"step", l_testing_step},
+        {NULL, NULL},
+    };
+    luaL_newlib(L, functions);
+    return 1;
+}
+
+static void wake_steppers(Runtime *runtime, void *state)
+{
+    Testing *testing = state;
+    tasks_wake(runtime, &testing->steppers);
+}
+
+static bool has_steppers(const Runtime *runtime, const void *state)
+{
+    (void)runtime;
+    const Testing *testing = state;
+    return testing->steppers.count > 0;
+}
+
+bool testing_is_stepping(const Runtime *runtime)
+{
+    const Testing *testing = runtime_state(runtime, &testing_module);
+    return testing->last_frame > runtime->clock.frame + 1;
+}
+
+const Module testing_module = {
+    .name = "testing",
+    .open = open_testing,
+    .state_size = sizeof(Testing),
+    .step[PHASE_AFTER] = wake_steppers,
+    .is_busy = has_steppers,
+};

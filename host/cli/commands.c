@@ -1,0 +1,82 @@
+#include "host/cli/commands.h"
+
+#include "core/base/text.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+const Command commands[] = {
+    {
+        .name = "run",
+        .bit = FOR_RUN,
+        .operands = "PATH [-- ARGS]",
+        .summary = "Run a game or a lone script",
+        .details = "PATH is a .lua file, a package folder or a package zip. Scripts find ARGS in\n"
+                   "app.args. The run ends at app.quit, on Ctrl-C, after --frames, or else when\n"
+                   "nothing is left to wait for.\n",
+        .run = run_command,
+    },
+    {
+        .name = "test",
+        .bit = FOR_TEST,
+        .operands = "[PATH] [NAME...]",
+        .summary = "Run a package's tests with luaunit",
+        .details = "PATH is a package (default: this folder), whose tests/**_test.lua are run, or\n"
+                   "one such file. A NAME is test_function, TestClass or TestClass.test_method.\n"
+                   "A PATTERN is a Lua pattern. Each test gets a fresh game and user folder.\n",
+        .run = test_command,
+    },
+    {
+        .name = "settings",
+        .bit = FOR_SETTINGS,
+        .operands = "GAME [ACTION]",
+        .summary = "Read and edit a game's settings",
+        .details = "Actions:\n"
+                   "  list                         every page, with its values (the default)\n"
+                   "  get PACKAGE:BLOCK.KEY        print one value\n"
+                   "  set PACKAGE:BLOCK.KEY VALUE  change a value, and save it\n"
+                   "  reset PACKAGE:BLOCK[.KEY]    go back to the default\n",
+        .run = settings_command,
+    },
+    {
+        .name = "help",
+        .bit = FOR_HELP,
+        .operands = "[COMMAND]",
+        .summary = "Explain a command",
+        .details = "Without a COMMAND, it lists them all.\n",
+        .run = help_command,
+    },
+    {0},
+};
+
+const Command *command_find(const char *name, KeelError *error)
+{
+    KeelNearest nearest = {.wanted = name};
+    for (const Command *command = commands; command->name; command++) {
+        if (strcmp(name, command->name) == 0) {
+            return command;
+        }
+        keel_nearest_offer(&nearest, command->name);
+    }
+    if (!nearest.name && access(name, F_OK) == 0) {
+        keel_error_set(error, "unknown command '%s'; did you mean 'keel run %s'?", name, name);
+    } else {
+        keel_error_set(error, "unknown command '%s'%s", name, keel_nearest_hint(&nearest));
+    }
+    return NULL;
+}
+
+int refuse_command_line(Host *host, const CommandLine *line, const char *format, ...)
+{
+    char reason[KEEL_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    if (line->command) {
+        output_error(&host->output, "%s\nsee 'keel %s --help'", reason, line->command->name);
+    } else {
+        output_error(&host->output, "%s\nsee 'keel --help'", reason);
+    }
+    return EXIT_WRONG_USE;
+}

@@ -1,0 +1,194 @@
+#include "host/cli/flags.h"
+
+#include "core/base/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const double LOWEST_RATE = 0.001;
+
+static KeelStatus refuse(const Flag *flag, const char *wanted, const char *value, KeelError *error)
+{
+    return keel_fail(error, KEEL_INVALID, "%s takes %s, not '%s'", flag->name, wanted, value);
+}
+
+static bool parse_integer(const char *text, int64_t *number)
+{
+    char *end = NULL;
+    errno = 0;
+    *number = strtoll(text, &end, 10);
+    return errno == 0 && end != text && *end == '\0';
+}
+
+static KeelStatus read_frames(CommandLine *line, const Flag *flag, const char *value,
+                              KeelError *error)
+{
+    if (!parse_integer(value, &line->pace.frame_limit) || line->pace.frame_limit < 0) {
+        return refuse(flag, "a whole number, 0 or more", value, error);
+    }
+    line->pace.has_frame_limit = true;
+    return KEEL_OK;
+}
+
+static KeelStatus read_rate(CommandLine *line, const Flag *flag, const char *value,
+                            KeelError *error)
+{
+    char *end = NULL;
+    line->rate = strtod(value, &end);
+    if (*end != '\0' || !(line->rate >= LOWEST_RATE && line->rate <= KEEL_RATE_LIMIT)) {
+        return keel_fail(error, KEEL_INVALID, "%s takes a number from %g to %g, not '%s'",
+                         flag->name, LOWEST_RATE, KEEL_RATE_LIMIT, value);
+    }
+    return KEEL_OK;
+}
+
+static KeelStatus read_seed(CommandLine *line, const Flag *flag, const char *value,
+                            KeelError *error)
+{
+    line->has_seed = parse_integer(value, &line->seed);
+    return line->has_seed ? KEEL_OK : refuse(flag, "a whole number of 64 bits", value, error);
+}
+
+static KeelStatus read_override(CommandLine *line, const Flag *flag, const char *value,
+                                KeelError *error)
+{
+    size_t name_size = strcspn(value, "=");
+    if (value[name_size] != '=' || !memchr(value, '.', name_size)) {
+        return refuse(flag, flag->value_name, value, error);
+    }
+    return words_add(line, &line->setting_overrides, value, error);
+}
+
+static KeelStatus pass_to_luaunit(CommandLine *line, const Flag *flag, const char *value,
+                                  KeelError *error)
+{
+    KeelStatus status = words_add(line, &line->luaunit_flags, flag->name, error);
+    if (status != KEEL_OK || !value) {
+        return status;
+    }
+    return words_add(line, &line->luaunit_flags, value, error);
+}
+
+static KeelStatus read_repeat(CommandLine *line, const Flag *flag, const char *value,
+                              KeelError *error)
+{
+    int64_t count = 0;
+    if (!parse_integer(value, &count) || count < 1) {
+        return refuse(flag, "a whole number, 1 or more", value, error);
+    }
+    return pass_to_luaunit(line, flag, value, error);
+}
+
+#define INTO(member) .offset = offsetof(CommandLine, member)
+
+static void *member_for(CommandLine *line, const Flag *flag)
+{
+    return (char *)line + flag->offset;
+}
+
+static KeelStatus set_true(CommandLine *line, const Flag *flag, const char *value, KeelError *error)
+{
+    (void)value;
+    (void)error;
+    *(bool *)member_for(line, flag) = true;
+    return KEEL_OK;
+}
+
+static KeelStatus set_text(CommandLine *line, const Flag *flag, const char *value, KeelError *error)
+{
+    (void)error;
+    *(const char **)member_for(line, flag) = value;
+    return KEEL_OK;
+}
+
+static KeelStatus add_text(CommandLine *line, const Flag *flag, const char *value, KeelError *error)
+{
+    return words_add(line, member_for(line, flag), value, error);
+}
+
+// clang-format off
+const Flag flags[] = {
+    {"--headless", NULL, NULL, FOR_RUN,
+     "open no window", .read = set_true, INTO(is_headless)},
+    {"--frames", NULL, "N", FOR_RUN,
+     "run N frames, then end", .read = read_frames},
+    {"--fast", NULL, NULL, FOR_RUN,
+     "never sleep: game time runs as fast as it can", .read = set_true, INTO(pace.is_fast)},
+    {"--rate", NULL, "HZ", FOR_RUN | FOR_TEST,
+     "frames a second (default 60)", .read = read_rate},
+    {"--seed", NULL, "N", FOR_RUN | FOR_TEST,
+     "seed math.random", .read = read_seed},
+    {"--mod", NULL, "PATH", FOR_RUN | FOR_TEST | FOR_SETTINGS,
+     "load a mod after the game (repeatable)", .read = add_text, INTO(mods)},
+    {"--user-dir", NULL, "DIR", FOR_RUN | FOR_SETTINGS,
+     "keep the user's files in DIR", .read = set_text, INTO(user_folder)},
+    {"--set", NULL, "PACKAGE:BLOCK.KEY=VALUE", FOR_RUN | FOR_TEST | FOR_SETTINGS,
+     "override a setting, unsaved (repeatable)", .read = read_override},
+    {"--pattern", "-p", "PATTERN", FOR_TEST,
+     "run tests whose names match (repeatable)", .read = pass_to_luaunit},
+    {"--exclude", "-x", "PATTERN", FOR_TEST,
+     "skip tests whose names match (repeatable)", .read = pass_to_luaunit},
+    {"--verbose", "-v", NULL, FOR_TEST,
+     "name each test as it runs", .read = pass_to_luaunit},
+    {"--quiet", "-q", NULL, FOR_TEST,
+     "say less", .read = pass_to_luaunit},
+    {"--failure", "-f", NULL, FOR_TEST,
+     "stop at the first failure or error", .read = pass_to_luaunit},
+    {"--error", "-e", NULL, FOR_TEST,
+     "stop at the first error", .read = pass_to_luaunit},
+    {"--shuffle", "-s", NULL, FOR_TEST,
+     "run the tests in a random order", .read = pass_to_luaunit},
+    {"--repeat", "-r", "N", FOR_TEST,
+     "run each test N times", .read = read_repeat},
+    {"--output", "-o", "FORMAT", FOR_TEST,
+     "text (default), tap, junit or nil", .read = pass_to_luaunit},
+    {"--name", "-n", "FILE", FOR_TEST,
+     "the file for junit output", .read = pass_to_luaunit},
+    {"--version", NULL, NULL, FOR_PROGRAM,
+     "print the version", .read = set_true, INTO(wants_version)},
+    {"--help", "-h", NULL, FOR_ALL,
+     "print this help", .read = set_true, INTO(wants_help)},
+    {0},
+};
+// clang-format on
+
+bool flag_is_for(const Flag *flag, const Command *command)
+{
+    return (flag->commands & (command ? command->bit : FOR_PROGRAM)) != 0;
+}
+
+static void explain_misplaced(const Flag *flag, const Command *command, KeelError *error)
+{
+    if (command) {
+        keel_error_set(error, "'keel %s' has no option %s", command->name, flag->name);
+    } else {
+        keel_error_set(error, "%s must come after a command", flag->name);
+    }
+}
+
+const Flag *flag_find(const Command *command, const char *name, size_t size, KeelError *error)
+{
+    char typed[64];
+    (void)snprintf(typed, sizeof typed, "%.*s", (int)size, name);
+    KeelNearest nearest = {.wanted = typed};
+    const Flag *misplaced = NULL;
+    for (const Flag *flag = flags; flag->name; flag++) {
+        bool is_named = strcmp(typed, flag->name) == 0 ||
+                        (flag->short_name && strcmp(typed, flag->short_name) == 0);
+        if (flag_is_for(flag, command)) {
+            if (is_named) {
+                return flag;
+            }
+            keel_nearest_offer(&nearest, flag->name);
+        } else if (strcmp(typed, flag->name) == 0) {
+            misplaced = flag;
+        }
+    }
+    if (misplaced) {
+        explain_misplaced(misplaced, command, error);
+    } else {
+        keel_error_set(error, "unknown option '%s'%s", typed, keel_nearest_hint(&nearest));
+    }
+    return NULL;
+}

@@ -1,0 +1,104 @@
+#include "host/cli/frame_loop.h"
+
+#include "host/platform/signals.h"
+
+#include <math.h>
+
+enum { CATCH_UP_STEPS = 5 };
+
+// A poll costs more than an empty frame, so frames that do not sleep share one.
+static const double POLL_SECONDS = 0.001;
+
+static void stop_for_timer(uv_timer_t *timer)
+{
+    uv_stop(timer->loop);
+}
+
+static void stop_for_waker(uv_async_t *waker)
+{
+    uv_stop(waker->loop);
+}
+
+KeelStatus frame_loop_open(FrameLoop *loop, KeelError *error)
+{
+    *loop = (FrameLoop){0};
+    int result = uv_loop_init(&loop->events);
+    if (result == 0) {
+        result = uv_async_init(&loop->events, &loop->waker, stop_for_waker);
+        if (result != 0) {
+            uv_loop_close(&loop->events);
+        }
+    }
+    if (result != 0) {
+        return keel_fail(error, KEEL_IO_ERROR, "cannot start the frame loop: %s",
+                         uv_strerror(result));
+    }
+    uv_timer_init(&loop->events, &loop->frame_timer);
+    signals_set_waker(&loop->waker);
+    return KEEL_OK;
+}
+
+void frame_loop_close(FrameLoop *loop)
+{
+    signals_set_waker(NULL);
+    uv_close((uv_handle_t *)&loop->waker, NULL);
+    uv_close((uv_handle_t *)&loop->frame_timer, NULL);
+    uv_run(&loop->events, UV_RUN_DEFAULT);
+    uv_loop_close(&loop->events);
+}
+
+static void sleep_for(FrameLoop *loop, double seconds)
+{
+    uv_update_time(&loop->events);
+    uv_timer_start(&loop->frame_timer, stop_for_timer, (uint64_t)ceil(seconds * 1000), 0);
+    uv_run(&loop->events, UV_RUN_DEFAULT);
+    uv_timer_stop(&loop->frame_timer);
+}
+
+static void poll_events(FrameLoop *loop, double now)
+{
+    if (now - loop->polled_at >= POLL_SECONDS) {
+        loop->polled_at = now;
+        uv_run(&loop->events, UV_RUN_NOWAIT);
+    }
+}
+
+// Below 0 when the frame is late. Time beyond what may be caught up is given up for good.
+static double time_until_next_frame(FrameLoop *loop, const KeelClock *clock, double now)
+{
+    double remaining = loop->origin + (double)(clock->frame + 1) / clock->rate - now;
+    double most_lateness = (CATCH_UP_STEPS - 1) / clock->rate;
+    if (-remaining > most_lateness) {
+        loop->origin += -remaining - most_lateness;
+    }
+    return remaining;
+}
+
+static bool is_over(const Runtime *runtime, Pace pace)
+{
+    if (runtime->is_quitting || signals_stop_is_asked()) {
+        return true;
+    }
+    if (pace.has_frame_limit) {
+        return runtime->clock.frame >= pace.frame_limit;
+    }
+    return !runtime_is_busy(runtime);
+}
+
+void frame_loop_run(FrameLoop *loop, Runtime *runtime, Output *output, Pace pace)
+{
+    const KeelClock *clock = &runtime->clock;
+    loop->origin = runtime->platform->now() - (double)clock->frame / clock->rate;
+    while (!is_over(runtime, pace)) {
+        output_flush(output);
+        double now = runtime->platform->now();
+        double remaining = pace.is_fast ? 0 : time_until_next_frame(loop, clock, now);
+        if (remaining > 0) {
+            sleep_for(loop, remaining);
+            loop->polled_at = now + remaining;
+        } else {
+            poll_events(loop, now);
+            runtime_step(runtime);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+#include "host/cli/game.h"
+
+#include "bindings/modules/modules.h"
+#include "host/cli/builtin.h"
+
+#include <stdlib.h>
+
+RuntimeOptions game_options(const Host *host, const CommandLine *line)
+{
+    return (RuntimeOptions){
+        .platform = &host->platform,
+        .modules = standard_modules,
+        .builtin_files = builtin_files,
+        .builtin_file_count = builtin_file_count,
+        .rate = line->rate,
+        .has_seed = line->has_seed,
+        .seed = line->seed,
+        .user_folder = line->user_folder,
+        .data_folder = host->data_folder,
+        .setting_overrides = words_from(&line->setting_overrides, 0),
+    };
+}
+
+Runtime *game_create(Host *host, const RuntimeOptions *options)
+{
+    Runtime *runtime = NULL;
+    KeelStatus status = runtime_create(options, &runtime);
+    if (status != KEEL_OK) {
+        output_error(&host->output, "cannot start: %s", keel_status_text(status));
+        return NULL;
+    }
+    return runtime;
+}
+
+bool game_load_mods(Runtime *runtime, const CommandLine *line)
+{
+    bool have_all_loaded = true;
+    for (size_t i = 0; i < line->mods.count; i++) {
+        have_all_loaded = runtime_load_mod(runtime, line->mods.items[i]) && have_all_loaded;
+    }
+    return have_all_loaded;
+}
+
+void game_play(Host *host, Runtime *runtime, Pace pace)
+{
+    FrameLoop loop;
+    KeelError error;
+    if (frame_loop_open(&loop, &error) != KEEL_OK) {
+        output_error(&host->output, "%s", error.message);
+        runtime_quit(runtime, EXIT_FAILURE);
+        return;
+    }
+    frame_loop_run(&loop, runtime, &host->output, pace);
+    frame_loop_close(&loop);
+}
+
+int game_close(Runtime *runtime)
+{
+    int status = runtime_end(runtime);
+    runtime_destroy(runtime);
+    return status;
+}

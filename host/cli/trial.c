@@ -1,0 +1,254 @@
+#include "host/cli/trial.h"
+
+#include "bindings/modules/testing.h"
+#include "bindings/runtime/scripts.h"
+#include "bindings/runtime/tasks.h"
+#include "bindings/vm/arguments.h"
+#include "core/base/text.h"
+#include "host/cli/game.h"
+#include "host/platform/signals.h"
+
+#define TEST_FILES "tests/**_test.lua"
+#define HARNESS "testing/harness.lua"
+
+// A call of testing.step or testing.advance counts as one frame.
+enum { WAIT_LIMIT_FRAMES = 36000 };
+
+// Its address is the registry's key for the coroutine that runs the test.
+static const char test_thread_key;
+
+static bool has_failed(const Trial *trial)
+{
+    return trial->failure->size > 0 || trial->failure->failed;
+}
+
+static void fail(Trial *trial, const char *text, size_t size)
+{
+    if (!has_failed(trial)) {
+        keel_text_escape(trial->failure, text, size);
+    }
+}
+
+static void fail_with(Trial *trial, const char *text)
+{
+    fail(trial, text, strlen(text));
+}
+
+static void fail_for_script_error(void *host, const char *package, const char *text)
+{
+    (void)package;
+    fail_with(host, text ? text : "a script raised an error");
+}
+
+// What the harness may call. Each has the trial as its upvalue.
+
+static Trial *trial_of(lua_State *L)
+{
+    return lua_touserdata(L, lua_upvalueindex(1));
+}
+
+static int harness_begin(lua_State *L)
+{
+    lua_pushthread(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &test_thread_key);
+    return 0;
+}
+
+static int harness_compile_luaunit(lua_State *L)
+{
+    const Trial *trial = trial_of(L);
+    if (luaL_loadbufferx(L, trial->luaunit, trial->luaunit_size, "luaunit", "b") != LUA_OK) {
+        return lua_error(L);
+    }
+    lua_pushvalue(L, 1);
+    lua_setupvalue(L, -2, 1);
+    return 1;
+}
+
+static int harness_compile_file(lua_State *L)
+{
+    script_push(L, package_of(L), trial_of(L)->file);
+    return 1;
+}
+
+static int harness_found(lua_State *L)
+{
+    const char *name = check_text(L, 1);
+    keel_buffer_append(trial_of(L)->found, name, strlen(name) + 1);
+    return 0;
+}
+
+static int harness_fail(lua_State *L)
+{
+    size_t size = 0;
+    const char *text = check_string(L, 1, &size);
+    fail(trial_of(L), text, size);
+    return 0;
+}
+
+static int harness_finish(lua_State *L)
+{
+    trial_of(L)->is_finished = true;
+    return 0;
+}
+
+static void push_harness(lua_State *L, const RuntimeOptions *options)
+{
+    for (size_t i = 0; i < options->builtin_file_count; i++) {
+        const KeelEmbeddedFile *file = &options->builtin_files[i];
+        if (strcmp(file->path, HARNESS) == 0) {
+            script_push_text(L, file->bytes, file->size, "keel:" HARNESS);
+            return;
+        }
+    }
+    raise_error(L, "this build lacks " HARNESS);
+}
+
+static void spawn_harness(lua_State *L, void *context)
+{
+    static const luaL_Reg functions[] = {
+        {"begin", harness_begin},
+        {"compile_luaunit", harness_compile_luaunit},
+        {"compile_file", harness_compile_file},
+        {"found", harness_found},
+        {"fail", harness_fail},
+        {"finish", harness_finish},
+        {NULL, NULL},
+    };
+    Trial *trial = context;
+    push_harness(L, &trial->suite->options);
+    lua_newtable(L);
+    lua_pushlightuserdata(L, trial);
+    luaL_setfuncs(L, functions, 1);
+    lua_pushstring(L, trial->test);
+    task_spawn(L, 2);
+}
+
+static void append_test_traceback(lua_State *L, void *context)
+{
+    Trial *trial = context;
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &test_thread_key) == LUA_TTHREAD) {
+        luaL_traceback(L, lua_tothread(L, -1), "", 0);
+        keel_text_escape(trial->failure, lua_tostring(L, -1), lua_rawlen(L, -1));
+    }
+}
+
+// Why no more frames will be run for the test, or NULL.
+static const char *find_obstacle(const Runtime *runtime, int64_t waited, KeelError *error)
+{
+    if (runtime->is_quitting) {
+        keel_error_set(error, "app.quit(%d) was called during the test", runtime->quit_status);
+    } else if (!runtime_is_busy(runtime)) {
+        keel_error_set(error, "the test waits here, and nothing is left that could wake it");
+    } else if (waited >= WAIT_LIMIT_FRAMES) {
+        keel_error_set(error,
+                       "the test still waits here after %d frames; to pass more time than that, "
+                       "call testing.advance",
+                       WAIT_LIMIT_FRAMES);
+    } else {
+        return NULL;
+    }
+    return error->message;
+}
+
+static void play(Trial *trial, Runtime *runtime)
+{
+    if (!vm_call(&runtime->game->vm, spawn_harness, trial)) {
+        fail_with(trial, "the test could not be started");
+        return;
+    }
+    int64_t waited = 0;
+    while ((!trial->is_finished || runtime->is_quitting) && !signals_stop_is_asked()) {
+        KeelError error;
+        const char *obstacle = find_obstacle(runtime, waited, &error);
+        if (obstacle) {
+            if (!has_failed(trial)) {
+                fail_with(trial, obstacle);
+                vm_call(&runtime->game->vm, append_test_traceback, trial);
+            }
+            return;
+        }
+        waited += testing_is_stepping(runtime) ? 0 : 1;
+        runtime_finish_work(runtime);
+        runtime_step(runtime);
+    }
+}
+
+static void list_test_files(Trial *trial, Runtime *runtime)
+{
+    KeelFileList files = {0};
+    KeelError error;
+    if (keel_files_list(runtime->game->files, TEST_FILES, runtime->memory, &files, &error) !=
+        KEEL_OK) {
+        fail_with(trial, error.message);
+    }
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = keel_file_path(files.items[i]);
+        keel_buffer_append(trial->found, path, strlen(path) + 1);
+    }
+    keel_array_free(&files);
+}
+
+static void ignore_print(void *context, const char *text, size_t size)
+{
+    (void)context;
+    (void)text;
+    (void)size;
+}
+
+static void ignore_log(void *context, KeelLogLevel level, const char *package, const char *text,
+                       size_t size)
+{
+    (void)level;
+    (void)package;
+    ignore_print(context, text, size);
+}
+
+static void ignore_progress(void *context, const char *text, double fraction)
+{
+    (void)fraction;
+    ignore_print(context, text, 0);
+}
+
+// Listing is silent, except that the first trial of all says why a package does not load.
+static KeelPlatform quieten(const Trial *trial)
+{
+    KeelPlatform platform = trial->suite->host->platform;
+    platform.output.show_progress = ignore_progress;
+    if (!trial->test) {
+        platform.output.print = ignore_print;
+    }
+    if (!trial->test && trial->file) {
+        platform.output.log = ignore_log;
+    }
+    return platform;
+}
+
+void trial_run(Trial *trial)
+{
+    const Suite *suite = trial->suite;
+    KeelPlatform platform = quieten(trial);
+    RuntimeOptions options = suite->options;
+    options.platform = &platform;
+    options.on_error = fail_for_script_error;
+    options.host = trial;
+    Runtime *runtime = game_create(suite->host, &options);
+    if (!runtime) {
+        fail_with(trial, "the runtime could not be made");
+        return;
+    }
+    if (!runtime_load_game(runtime, suite->package_path)) {
+        fail_with(trial, "the package did not load");
+    } else if (!game_load_mods(runtime, suite->line)) {
+        fail_with(trial, "a mod did not load");
+    } else if (trial->file) {
+        play(trial, runtime);
+    } else {
+        list_test_files(trial, runtime);
+    }
+    // Only a test has begun anything that app.on_quit should see to.
+    if (trial->test) {
+        runtime_end(runtime);
+    }
+    runtime_destroy(runtime);
+}

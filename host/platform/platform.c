@@ -1,0 +1,70 @@
+#include "host/platform/platform.h"
+
+#include "host/platform/disk.h"
+#include "host/platform/image_decoder.h"
+#include "host/platform/signals.h"
+#include "host/platform/worker_pool.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <uv.h>
+
+static double now(void)
+{
+    return (double)uv_hrtime() / 1e9;
+}
+
+// If a standard stream were left closed, the next file to be opened would get its output.
+static void open_missing_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", O_RDWR);
+        }
+    }
+}
+
+static bool find_data_folder(Host *host)
+{
+    KeelBuffer folder = {.memory = host->memory};
+    const char *data_home = getenv("XDG_DATA_HOME");
+    char home[PATH_MAX];
+    size_t home_size = sizeof home;
+    // XDG says to ignore a relative path.
+    if (data_home && data_home[0] == '/') {
+        keel_buffer_format(&folder, "%s/keel", data_home);
+    } else if (uv_os_homedir(home, &home_size) == 0 && home_size > 0) {
+        keel_buffer_format(&folder, "%s/.local/share/keel", home);
+    }
+    host->data_folder = folder.bytes;
+    return !folder.failed;
+}
+
+bool host_open(Host *host)
+{
+    open_missing_streams();
+    signals_survive_failed_writes();
+    *host = (Host){.memory = keel_memory_open(keel_system_allocator)};
+    host->platform = (KeelPlatform){
+        .allocator = keel_system_allocator,
+        .output = output_open(&host->output, host->memory),
+        .files = host_file_system(),
+        .decode_image = decode_image,
+        .now = now,
+    };
+    return host->memory && find_data_folder(host) &&
+           worker_pool_open(host->memory, &host->platform.workers);
+}
+
+void host_close(Host *host)
+{
+    if (!host->memory) {
+        return;
+    }
+    worker_pool_close(&host->platform.workers);
+    output_close(&host->output);
+    keel_free(host->data_folder);
+    keel_memory_close(host->memory);
+}

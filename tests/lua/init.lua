@@ -1,0 +1,1 @@
+-- The package in which the tests of the Lua API run. Each test defines what it needs.
