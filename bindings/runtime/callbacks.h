@@ -7,16 +7,13 @@
 
 enum { DISPATCH_DEPTH_LIMIT = 64 };
 
+extern const EntryKind listener_kind;
+
 // Pushes a callback's arguments and returns how many. It runs under protection and may raise.
 typedef int (*PushArguments)(lua_State *L, void *context);
 
 // Calls the function in an entry's slot, if there is one. False if it raised. `push` may be NULL.
 bool entry_call(Entry *entry, int slot, PushArguments push, void *context);
-
-// The listeners of one event, such as app.on_tick. Zeroed is empty, and it must not move.
-typedef struct Callbacks {
-    KeelList listeners;
-} Callbacks;
 
 // The whole body of a binding like app.on_tick: adds the function at argument 1, pushes its
 // handle and returns 1.

@@ -3,6 +3,12 @@
 
 #include "bindings/runtime/registry.h"
 
+typedef struct Handle {
+    KeelHandle id;
+    const EntryKind *kind; // NULL for one that stands for nothing but its id
+    bool is_invalidated;   // of such a one
+} Handle;
+
 // keel.Handle: id, is_valid, release, invalidate, ==, tostring and <close>.
 extern const Class handle_class;
 
@@ -13,6 +19,11 @@ extern const Class awaitable_class;
 // Pushes a handle of an entry of this state's package. An awaitable has one handle, which the
 // entry keeps.
 void push_handle(lua_State *L, Entry *entry);
+
+// The two halves of that: a handle with no id yet, and tying the one on top of the stack to its
+// entry.
+Handle *push_blank_handle(lua_State *L, const EntryKind *kind);
+void handle_attach(lua_State *L, Entry *entry);
 
 // Pushes a handle that stands for nothing but its id.
 void push_plain_handle(lua_State *L, KeelHandle id);
@@ -26,3 +37,6 @@ void *check_entry_or_released(lua_State *L, int argument, const EntryKind *kind)
 // Pops `count` values as the results of an awaitable's :wait(), and wakes whoever waits. The
 // entry lives on until it is released; its handle keeps the results even then.
 void handle_complete(lua_State *L, Entry *entry, int count);
+
+// The binding of handle:release(), for functions that mean the same.
+int l_handle_release(lua_State *L);

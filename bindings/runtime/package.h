@@ -24,8 +24,21 @@ struct Package {
 
     KeelList entries;     // all that it has added, oldest first
     const char *top_file; // the file whose top level is running, or NULL
-    KeelHandle top_task;  // the task that runs it
 };
+
+// Makes a package with no manifest, files or state. NULL when out of memory.
+Package *package_new(Runtime *runtime, PackageRole role);
+
+// Opens the Lua state of a package that has its manifest.
+KeelStatus package_open(Package *package);
+
+// Stops it first. No call into it may be in progress. Harmless on NULL.
+void package_free(Package *package);
+
+static inline Package *package_of_vm(Vm *vm)
+{
+    return KEEL_CONTAINER(vm, Package, vm);
+}
 
 // The calling package and its runtime. They raise inside a script's __gc.
 Package *package_of(lua_State *L);

@@ -45,6 +45,11 @@ typedef struct RuntimeOptions {
     void *host; // for that, and for the host's own modules
 } RuntimeOptions;
 
+// The listeners of one event; see callbacks.h. Zeroed is empty, and it must not move.
+typedef struct Callbacks {
+    KeelList listeners;
+} Callbacks;
+
 // Kept by tasks.c.
 typedef struct Tasks {
     struct RunningTask *running; // the innermost
@@ -60,7 +65,9 @@ struct Runtime {
 
     VmGroup vms;
     KEEL_ARRAY(Package *) packages; // in load order
+    uint32_t next_order;
     Package *game;
+    Package *builtin; // not among `packages`; its state opens on first use
     char *user_folder; // NULL until the game's name is known, or when nothing is stored
 
     KeelMap entries; // the registry, by id
@@ -75,6 +82,9 @@ struct Runtime {
     double created_at; // by the platform's clock
     KeelWheel timers[KEEL_TIMELINE_COUNT];
     Tasks tasks;
+
+    Callbacks on_start;
+    Callbacks on_quit;
 
     bool is_started;
     bool is_quitting;
@@ -105,7 +115,7 @@ bool runtime_is_busy(const Runtime *runtime);
 // Waits until the next frame can deliver all that worker threads were given.
 void runtime_finish_work(Runtime *runtime);
 
-// Asks the host to end the run, by setting `is_quitting`. The first status stays.
+// Asks the host to end the run, by setting `is_quitting`. The first status other than 0 stays.
 void runtime_quit(Runtime *runtime, int status);
 
 // Runs app.on_quit, flushes what is unsaved, and gives the process's exit status.

@@ -3,6 +3,22 @@
 
 #include "bindings/runtime/registry.h"
 
+// An entry that can wait for a time: a task, or a repeating timer.
+typedef struct Timed {
+    Entry entry;
+    KeelTimer timer;
+    KeelTimeline timeline;
+} Timed;
+
+typedef struct Task {
+    Timed timed;
+    KeelLink in_queue;
+    const char *waits_for; // static text, or NULL before its first wait
+    lua_CFunction resume;
+    const char *top_file; // the file whose top level it is, if any
+    bool is_running;      // it, or something that it called, is on the C stack
+} Task;
+
 extern const EntryKind task_kind;
 
 // Replaces a function and its arguments, on top of the stack, by the handle of a task that has
@@ -24,10 +40,17 @@ Entry *task_check_can_wait(lua_State *L);
 // The list must not move, and must be woken before it goes.
 int task_wait_in(lua_State *L, KeelList *waiters, const char *what, lua_CFunction resume);
 
+// The same with no list: only task_run or the task's timer ends the wait.
+int task_suspend(lua_State *L, const char *what, lua_CFunction resume);
+
 // Makes the list's tasks ready, in the order in which they came. They run at the end of this
 // phase of the frame, or, outside a frame, at the start of the next.
 void tasks_wake(Runtime *runtime, KeelList *waiters);
 void tasks_run_ready(Runtime *runtime);
+
+// Makes the task run in this frame's deferred phase, or, once that has begun, in the next one's.
+void task_defer(Entry *task);
+void tasks_run_deferred(Runtime *runtime);
 
 // The id of the innermost running task, or 0.
 KeelHandle tasks_running_id(const Runtime *runtime);

@@ -8,6 +8,10 @@
 
 enum { KEEL_TAG_LIMIT = 255 }; // bytes
 
+// The channels on which Keel itself speaks.
+#define KEEL_TAG_SETTINGS_CHANGED "Keel.Message.Settings.Changed"
+#define KEEL_TAG_HOLD_CHANGED "Keel.Message.Loading.HoldChanged"
+
 // A tag is one or more parts joined by dots. No part is empty or has a space or control character.
 KeelStatus keel_tag_check(const char *tag, size_t size, KeelError *error);
 

@@ -1,0 +1,147 @@
+#include "bindings/modules/modules.h"
+#include "bindings/runtime/callbacks.h"
+#include "bindings/runtime/tasks.h"
+#include "bindings/vm/arguments.h"
+#include "core/base/version.h"
+
+/// The run as a whole: its start, its frames and its end.
+/// @module app
+/// @field args string[] the words after `--` on the command line
+/// @field version string Keel's version, such as "0.1.0"
+
+typedef struct App {
+    Callbacks on_tick;
+} App;
+
+/// Runs `callback` as a task once every package has loaded, in load order. After that moment, it
+/// runs later in the frame.
+/// @param callback fun()
+/// @return keel.Handle handle
+static int l_app_on_start(lua_State *L)
+{
+    check_function(L, 1);
+    Runtime *runtime = runtime_of(L);
+    if (!runtime->is_started) {
+        return callbacks_add(L, &runtime->on_start);
+    }
+    lua_settop(L, 1);
+    task_defer(task_new(L, 0));
+    return 1;
+}
+
+/// Calls `callback` every frame with the game time that the frame covers, which is 0 in a pause.
+/// @param callback fun(dt: number)
+/// @return keel.Handle handle
+static int l_app_on_tick(lua_State *L)
+{
+    App *app = runtime_state(runtime_of(L), &app_module);
+    return callbacks_add(L, &app->on_tick);
+}
+
+/// Calls `callback` when the run ends, before settings are saved. It cannot wait.
+/// @param callback fun()
+/// @return keel.Handle handle
+static int l_app_on_quit(lua_State *L)
+{
+    return callbacks_add(L, &runtime_of(L)->on_quit);
+}
+
+/// Ends the run after this frame. A mod may not.
+/// @param status? integer the exit status, from 0 to 255
+static int l_app_quit(lua_State *L)
+{
+    int64_t status = lua_isnoneornil(L, 1) ? 0 : check_integer(L, 1);
+    luaL_argcheck(L, status >= 0 && status <= UINT8_MAX, 1, "a status is from 0 to 255");
+    if (package_of(L)->role == PACKAGE_MOD) {
+        raise_error(L, "a mod cannot quit the game; send the game a message instead");
+    }
+    runtime_quit(runtime_of(L), (int)status);
+    return 0;
+}
+
+/// The number of the current frame: 1 in the first, and 0 before it.
+/// @return integer frame
+static int l_app_frame(lua_State *L)
+{
+    lua_pushinteger(L, runtime_of(L)->clock.frame);
+    return 1;
+}
+
+/// The package's value of this name. `make` is called only the first time, so the value is the
+/// same however often the calling file runs.
+/// @generic T
+/// @param name string
+/// @param make fun(): T
+/// @return T value
+static int l_app_keep(lua_State *L)
+{
+    check_text(L, 1);
+    check_function(L, 2);
+    lua_settop(L, 2);
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, "keel kept values");
+    lua_pushvalue(L, 1);
+    if (lua_rawget(L, 3) != LUA_TNIL) {
+        return 1;
+    }
+    lua_pushvalue(L, 2);
+    lua_call(L, 0, 1);
+    luaL_argcheck(L, !lua_isnil(L, -1), 2, "the function returned nothing to keep");
+    lua_pushvalue(L, 1);
+    lua_pushvalue(L, -2);
+    lua_rawset(L, 3);
+    return 1;
+}
+
+static void push_texts(lua_State *L, TextList texts)
+{
+    lua_createtable(L, (int)texts.count, 0);
+    for (size_t i = 0; i < texts.count; i++) {
+        lua_pushstring(L, texts.items[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
+static int open_app(lua_State *L)
+{
+    static const luaL_Reg functions[] = {
+        {"on_start", l_app_on_start},
+        {"on_tick", l_app_on_tick},
+        {"on_quit", l_app_on_quit},
+        {"quit", l_app_quit},
+        {"frame", l_app_frame},
+        {"keep", l_app_keep},
+        {NULL, NULL},
+    };
+    luaL_newlib(L, functions);
+    push_texts(L, runtime_of(L)->options.arguments);
+    lua_setfield(L, -2, "args");
+    lua_pushliteral(L, KEEL_VERSION);
+    lua_setfield(L, -2, "version");
+    return 1;
+}
+
+static int push_step(lua_State *L, void *clock)
+{
+    lua_pushnumber(L, ((const KeelClock *)clock)->step);
+    return 1;
+}
+
+static void tick(Runtime *runtime, void *state)
+{
+    App *app = state;
+    callbacks_call(runtime, &app->on_tick, push_step, &runtime->clock);
+}
+
+static bool is_ticking(const Runtime *runtime, const void *state)
+{
+    (void)runtime;
+    return ((const App *)state)->on_tick.listeners.count > 0;
+}
+
+const Module app_module = {
+    .name = "app",
+    .open = open_app,
+    .state_size = sizeof(App),
+    .step[PHASE_TICK] = tick,
+    .is_busy = is_ticking,
+};

@@ -1,0 +1,114 @@
+#include "bindings/modules/l_tags.h"
+#include "bindings/modules/modules.h"
+#include "bindings/runtime/callbacks.h"
+#include "bindings/runtime/timers.h"
+#include "bindings/values/convert.h"
+#include "bindings/vm/arguments.h"
+#include "bindings/vm/options.h"
+
+/// Messages between scripts and packages, on channels that are named by tags.
+/// @module messages
+
+/// @class keel.ListenOptions
+/// @field match? "exact"|"partial" a partial listener also hears the channels below its own
+
+/// Calls `listener` with its own copy of each payload that is sent on a channel, by any package.
+/// @param channel string
+/// @param listener fun(payload: any, channel: string)
+/// @param options? keel.ListenOptions
+/// @return keel.Handle handle
+static int l_messages_listen(lua_State *L)
+{
+    enum { EXACT, PARTIAL };
+    static const char *const matches[] = {[EXACT] = "exact", [PARTIAL] = "partial", NULL};
+    const char *channel = check_tag(L, 1);
+    check_function(L, 2);
+    check_options(L, 3, (const char *const[]){"match", NULL});
+    messages_listen(L, channel, option_choice(L, 3, "match", matches, EXACT) == PARTIAL, 2);
+    return 1;
+}
+
+static int push_payload(lua_State *L, void *payload)
+{
+    push_value(L, *(const KeelValue *)payload);
+    return 1;
+}
+
+/// Delivers a payload to the channel's listeners, before it returns.
+/// @param channel string
+/// @param payload? any a value
+static int l_messages_send(lua_State *L)
+{
+    const char *channel = check_tag(L, 1);
+    lua_settop(L, 2);
+    KeelValue payload = check_value(L, 2);
+    KeelStatus status = messages_send(runtime_of(L), channel, push_payload, &payload);
+    close_value_guard(L, -1);
+    check_dispatch(L, status);
+    return 0;
+}
+
+// A waiting task and its listener share a table, which takes the payload and the channel.
+enum { MAILBOX = 1, TASK_ID = 2 };
+
+static int wake_waiter(lua_State *L)
+{
+    lua_rawseti(L, lua_upvalueindex(MAILBOX), 2);
+    lua_rawseti(L, lua_upvalueindex(MAILBOX), 1);
+    KeelHandle id = (KeelHandle)lua_tointeger(L, lua_upvalueindex(TASK_ID));
+    Task *task = registry_find(runtime_of(L), id, &task_kind);
+    if (task && !task->is_running) {
+        task_run(&task->timed.entry);
+    }
+    return 0;
+}
+
+// The stack holds the mailbox and the listener's id.
+static int finish_wait(lua_State *L)
+{
+    registry_release(registry_find(runtime_of(L), (KeelHandle)lua_tointeger(L, 2), NULL));
+    lua_rawgeti(L, 1, 1);
+    return lua_rawgeti(L, 1, 2) == LUA_TNIL ? push_failure(L, "timeout") : 2;
+}
+
+/// Waits, in a task, for the next message on exactly this channel. Gives `nil, "timeout"` if none
+/// comes in time.
+/// @param channel string
+/// @param timeout? number seconds of game time; no limit if left out
+/// @return any payload, string channel
+static int l_messages_wait(lua_State *L)
+{
+    const char *channel = check_tag(L, 1);
+    bool has_timeout = !lua_isnoneornil(L, 2);
+    double timeout = has_timeout ? check_non_negative(L, 2) : 0;
+    Entry *task = task_check_can_wait(L);
+    lua_settop(L, 1);
+    lua_createtable(L, 2, 0);
+    lua_pushvalue(L, -1);
+    lua_pushinteger(L, (lua_Integer)task->id);
+    lua_pushcclosure(L, wake_waiter, 2);
+    Entry *listener = messages_listen(L, channel, false, -1);
+    entry_bind(listener, task);
+    if (has_timeout && !timer_set(task, KEEL_GAME, timeout)) {
+        registry_release(listener);
+        check_memory(L, false);
+    }
+    lua_copy(L, 2, 1);
+    lua_settop(L, 1);
+    lua_pushinteger(L, (lua_Integer)listener->id);
+    return task_suspend(L, "a message", finish_wait);
+}
+
+static int open_messages(lua_State *L)
+{
+    static const luaL_Reg functions[] = {
+        {"listen", l_messages_listen},
+        {"send", l_messages_send},
+        {"wait", l_messages_wait},
+        {NULL, NULL},
+    };
+    luaL_newlib(L, functions);
+    return 1;
+}
+
+const Module messages_module = {.name = "messages", .open = open_messages};

@@ -1,0 +1,14 @@
+#include "bindings/modules/modules.h"
+
+// clang-format off
+const Module *const standard_modules[] = {
+    &app_module,
+    &clock_module,
+    &handle_module,
+    &log_module,
+    &messages_module,
+    &tags_module,
+    &task_module,
+    NULL,
+};
+// clang-format on

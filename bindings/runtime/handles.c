@@ -1,0 +1,187 @@
+#include "bindings/runtime/handles.h"
+
+#include "bindings/runtime/tasks.h"
+#include "bindings/vm/arguments.h"
+#include "bindings/vm/pack.h"
+
+// An awaitable's user value holds its results, once it has them.
+enum { RESULTS = 1 };
+
+static bool is_awaitable(const Class *class)
+{
+    while (class && class != &awaitable_class) {
+        class = class->parent;
+    }
+    return class != NULL;
+}
+
+Handle *push_blank_handle(lua_State *L, const EntryKind *kind)
+{
+    const Class *class = kind ? kind->class : &handle_class;
+    Handle *handle = class_new(L, class, sizeof *handle, is_awaitable(class) ? RESULTS : 0);
+    handle->kind = kind;
+    return handle;
+}
+
+void handle_attach(lua_State *L, Entry *entry)
+{
+    if (is_awaitable(entry->kind->class)) {
+        lua_pushvalue(L, -1);
+        entry->handle = luaL_ref(L, LUA_REGISTRYINDEX);
+    }
+}
+
+void push_handle(lua_State *L, Entry *entry)
+{
+    if (entry->handle != 0) {
+        lua_rawgeti(L, LUA_REGISTRYINDEX, entry->handle);
+        return;
+    }
+    push_blank_handle(L, entry->kind)->id = entry->id;
+    handle_attach(L, entry);
+}
+
+void push_plain_handle(lua_State *L, KeelHandle id)
+{
+    push_blank_handle(L, NULL)->id = id;
+}
+
+static Entry *find_entry(lua_State *L, const Handle *handle)
+{
+    return handle->kind ? registry_find(runtime_of(L), handle->id, handle->kind) : NULL;
+}
+
+static const char *name_of_kind(const Handle *handle)
+{
+    return handle->kind ? handle->kind->name : "handle";
+}
+
+void *check_entry_or_released(lua_State *L, int argument, const EntryKind *kind)
+{
+    const Handle *handle = class_check(L, argument, kind->class);
+    if (handle->kind != kind) {
+        raise_argument(L, argument, "%s expected, got %s", kind->name, name_of_kind(handle));
+    }
+    return find_entry(L, handle);
+}
+
+void *check_entry(lua_State *L, int argument, const EntryKind *kind)
+{
+    Entry *entry = check_entry_or_released(L, argument, kind);
+    if (!entry) {
+        raise_error(L, "this %s has been released; ask :is_valid() if it may be", kind->name);
+    }
+    return entry;
+}
+
+void handle_complete(lua_State *L, Entry *entry, int count)
+{
+    pack_values(L, count);
+    push_handle(L, entry);
+    lua_insert(L, -2);
+    lua_setiuservalue(L, -2, RESULTS);
+    lua_pop(L, 1);
+    tasks_wake(entry->package->runtime, &entry->waiters);
+}
+
+static bool is_valid(lua_State *L, const Handle *handle)
+{
+    if (handle->kind) {
+        return find_entry(L, handle) != NULL;
+    }
+    return handle->id != 0 && !handle->is_invalidated;
+}
+
+/// Something that was added and can be removed again: a listener, hold, bundle, timer or task.
+/// Dropping the Lua reference releases nothing; a `<close>` variable does, and so does the end of
+/// the package. Two handles are `==` when their ids are.
+/// @class keel.Handle
+/// @field id integer unique in the process, and 0 only for `handle.invalid`
+
+static int get_id(lua_State *L)
+{
+    const Handle *handle = class_check(L, 1, &handle_class);
+    lua_pushinteger(L, (lua_Integer)handle->id);
+    return 1;
+}
+
+/// Whether it still stands for something: it has not been released, nor ended by itself.
+/// @method keel.Handle:is_valid
+/// @return boolean valid
+static int l_handle_is_valid(lua_State *L)
+{
+    lua_pushboolean(L, is_valid(L, class_check(L, 1, &handle_class)));
+    return 1;
+}
+
+/// Another name for `release`.
+/// @method keel.Handle:invalidate
+
+/// Ends what the handle stands for. Harmless when repeated.
+/// @method keel.Handle:release
+int l_handle_release(lua_State *L)
+{
+    Handle *handle = class_check(L, 1, &handle_class);
+    handle->is_invalidated = true;
+    registry_release(find_entry(L, handle));
+    return 0;
+}
+
+static int compare_handles(lua_State *L)
+{
+    const Handle *a = class_test(L, 1, &handle_class);
+    const Handle *b = class_test(L, 2, &handle_class);
+    lua_pushboolean(L, a && b && a->id == b->id);
+    return 1;
+}
+
+static int describe_handle(lua_State *L)
+{
+    const Handle *handle = class_check(L, 1, &handle_class);
+    lua_pushfstring(L, "%s %I%s", name_of_kind(handle), (lua_Integer)handle->id,
+                    is_valid(L, handle) ? "" : " (invalid)");
+    return 1;
+}
+
+const Class handle_class = {
+    .name = "keel.Handle",
+    .methods = (const luaL_Reg[]){{"is_valid", l_handle_is_valid},
+                                  {"release", l_handle_release},
+                                  {"invalidate", l_handle_release},
+                                  {0}},
+    .properties = (const luaL_Reg[]){{"id", get_id}, {0}},
+    .metamethods = (const luaL_Reg[]){{"__close", l_handle_release},
+                                      {"__eq", compare_handles},
+                                      {"__tostring", describe_handle},
+                                      {0}},
+};
+
+/// The handle of something that takes time.
+/// @class keel.Awaitable: keel.Handle
+
+/// Waits, in a task, until it is done. Gives its results, or `nil` and a message, which is
+/// `"cancelled"` if it was released first. Once it is done, this returns at once, anywhere.
+/// @method keel.Awaitable:wait
+/// @return any ... its results
+static int l_awaitable_wait(lua_State *L)
+{
+    const Handle *handle = class_check(L, 1, &awaitable_class);
+    lua_settop(L, 1);
+    if (lua_getiuservalue(L, 1, RESULTS) == LUA_TTABLE) {
+        return unpack_values(L);
+    }
+    Entry *entry = find_entry(L, handle);
+    if (!entry) {
+        return push_failure(L, "cancelled");
+    }
+    if (task_check_can_wait(L) == entry) {
+        raise_error(L, "a task cannot wait for itself");
+    }
+    return task_wait_in(L, &entry->waiters, entry->kind->name, l_awaitable_wait);
+}
+
+const Class awaitable_class = {
+    .name = "keel.Awaitable",
+    .parent = &handle_class,
+    .methods = (const luaL_Reg[]){{"wait", l_awaitable_wait}, {0}},
+};

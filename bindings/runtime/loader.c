@@ -1,0 +1,221 @@
+#include "bindings/runtime/loader.h"
+
+#include "bindings/runtime/scripts.h"
+#include "bindings/runtime/tasks.h"
+#include "bindings/vm/arguments.h"
+#include "bindings/vm/scratch.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+
+// Its address is the Lua registry's key for a lone script, between its loading and its start.
+static const char lone_script_key;
+
+static bool is_lone_script(const char *path)
+{
+    size_t size = strlen(path);
+    return size > strlen(".lua") && keel_text_equal_ignoring_case(path + size - 4, ".lua");
+}
+
+static KeelStatus read_lone_script(Package *package, const char *path, KeelError *error)
+{
+    KeelMemory *memory = package->vm.memory;
+    const char *slash = strrchr(path, '/');
+    package->lone_script = keel_copy_text(memory, path);
+    package->path = slash ? keel_copy_bytes(memory, path, (size_t)(slash - path) + (slash == path))
+                          : keel_copy_text(memory, ".");
+    if (!package->lone_script || !package->path ||
+        keel_manifest_make(memory, "main", "0", "main", &package->manifest) != KEEL_OK) {
+        return keel_fail_memory(error);
+    }
+    return keel_files_open_loose(package->runtime->platform, memory, package->path, &package->files,
+                                 error);
+}
+
+static KeelStatus read_package(Package *package, const char *path, KeelError *error)
+{
+    const KeelPlatform *platform = package->runtime->platform;
+    KeelMemory *memory = package->vm.memory;
+    package->path = keel_copy_text(memory, path);
+    if (!package->path) {
+        return keel_fail_memory(error);
+    }
+    KeelStatus status = keel_files_open(platform, memory, path, &package->files, error);
+    if (status == KEEL_OK) {
+        status = keel_manifest_read(platform, memory, package->files, &package->manifest, error);
+    }
+    const KeelFile *init = NULL;
+    if (status == KEEL_OK && keel_files_find(package->files, "init.lua", &init, NULL) != KEEL_OK) {
+        return keel_fail(error, KEEL_NOT_FOUND, "%s has no init.lua; put one beside its mod.ini",
+                         path);
+    }
+    return status;
+}
+
+static KeelStatus choose_user_folder(Runtime *runtime, const char *game, KeelError *error)
+{
+    KeelBuffer folder = {.memory = runtime->memory};
+    if (runtime->options.user_folder) {
+        keel_buffer_append_text(&folder, runtime->options.user_folder);
+    } else if (runtime->options.data_folder) {
+        keel_buffer_format(&folder, "%s/%s", runtime->options.data_folder, game);
+    }
+    runtime->user_folder = folder.bytes;
+    return folder.failed ? keel_fail_memory(error) : KEEL_OK;
+}
+
+// Gives a package that has been read its state and its place in the load order.
+static KeelStatus admit(Package *package, KeelError *error)
+{
+    Runtime *runtime = package->runtime;
+    const char *name = package->manifest.name;
+    const Package *namesake = package_find(runtime, name, strlen(name));
+    if (namesake) {
+        return keel_fail(error, KEEL_REFUSED, "%s: the name '%s' is taken by %s; choose another",
+                         package->path, name, namesake->path ? namesake->path : "Keel itself");
+    }
+    package->order = runtime->next_order++;
+    if (package_open(package) != KEEL_OK ||
+        !keel_array_push(runtime->memory, &runtime->packages, package)) {
+        return keel_fail_memory(error);
+    }
+    if (package->role != PACKAGE_GAME) {
+        return KEEL_OK;
+    }
+    runtime->game = package;
+    return choose_user_folder(runtime, name, error);
+}
+
+static void discard(Package *package)
+{
+    Runtime *runtime = package->runtime;
+    package_stop(package);
+    for (size_t i = 0; i < runtime->packages.count; i++) {
+        if (runtime->packages.items[i] == package) {
+            keel_array_remove(&runtime->packages, i);
+        }
+    }
+    if (runtime->game == package) {
+        runtime->game = NULL;
+    }
+    package_free(package);
+}
+
+static void compile_lone_script(lua_State *L, void *context)
+{
+    const Package *package = context;
+    const KeelFileSystem *files = &package->runtime->platform->files;
+    KeelBuffer *text = push_scratch(L);
+    KeelError error;
+    check_result(L, files->read(files->context, package->lone_script, KEEL_SCRIPT_LIMIT, text, &error),
+                 &error);
+    script_push_text(L, keel_buffer_text(text), text->size, package->lone_script);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &lone_script_key);
+}
+
+static void run_init(lua_State *L, void *package)
+{
+    script_push(L, package, "init.lua");
+    script_run_top_level(L, 0, 0);
+}
+
+static bool load(Runtime *runtime, const char *path, PackageRole role)
+{
+    Package *package = package_new(runtime, role);
+    if (!package) {
+        runtime_log(runtime, KEEL_LOG_ERROR, "%s: not enough memory", path);
+        return false;
+    }
+    KeelError error;
+    bool is_lone = role == PACKAGE_GAME && is_lone_script(path);
+    KeelStatus status = (is_lone ? read_lone_script : read_package)(package, path, &error);
+    if (status == KEEL_OK) {
+        status = admit(package, &error);
+    }
+    if (status != KEEL_OK) {
+        runtime_log(runtime, KEEL_LOG_ERROR, "%s", error.message);
+    } else if (vm_call(&package->vm, is_lone ? compile_lone_script : run_init, package) ||
+               runtime->is_quitting) {
+        return true;
+    }
+    discard(package);
+    return false;
+}
+
+bool runtime_load_game(Runtime *runtime, const char *path)
+{
+    bool is_loaded = load(runtime, path, PACKAGE_GAME);
+    runtime->game_failed |= !is_loaded;
+    return is_loaded;
+}
+
+bool runtime_load_mod(Runtime *runtime, const char *path)
+{
+    bool is_loaded = load(runtime, path, PACKAGE_MOD);
+    if (!is_loaded) {
+        runtime_log(runtime, KEEL_LOG_WARNING, "the mod %s was skipped", path);
+    }
+    return is_loaded;
+}
+
+KeelStatus loader_add_builtin(Runtime *runtime)
+{
+    Package *package = package_new(runtime, PACKAGE_BUILTIN);
+    runtime->builtin = package;
+    if (!package) {
+        return KEEL_NO_MEMORY;
+    }
+    package->order = UINT32_MAX;
+    KeelMemory *memory = package->vm.memory;
+    KeelStatus status = keel_manifest_make(memory, "keel", KEEL_VERSION, "Keel", &package->manifest);
+    if (status != KEEL_OK) {
+        return status;
+    }
+    return keel_files_open_embedded(memory, runtime->options.builtin_files,
+                                    runtime->options.builtin_file_count, &package->files, NULL);
+}
+
+// Runs the function on top of the stack as a task that is its file's top level.
+static void spawn_script(lua_State *L)
+{
+    const TextList *arguments = &runtime_of(L)->options.arguments;
+    const char *name = script_name(L, -1);
+    luaL_checkstack(L, (int)arguments->count, "too many arguments");
+    for (size_t i = 0; i < arguments->count; i++) {
+        lua_pushstring(L, arguments->items[i]);
+    }
+    Entry *task = task_new(L, (int)arguments->count);
+    task->place = (Place){name, 1};
+    ((Task *)task)->top_file = name;
+    task_run(task);
+}
+
+static void start_lone_script(lua_State *L, void *unused)
+{
+    (void)unused;
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &lone_script_key);
+    spawn_script(L);
+}
+
+void loader_start_lone_script(Runtime *runtime)
+{
+    if (runtime->game && runtime->game->lone_script) {
+        vm_call(&runtime->game->vm, start_lone_script, NULL);
+    }
+}
+
+static void start_builtin(lua_State *L, void *path)
+{
+    script_push(L, package_of(L), path);
+    spawn_script(L);
+}
+
+bool runtime_run_builtin(Runtime *runtime, const char *path)
+{
+    Package *package = runtime->builtin;
+    if (!package->vm.main && package_open(package) != KEEL_OK) {
+        runtime_log(runtime, KEEL_LOG_ERROR, "keel:%s: not enough memory", path);
+        runtime->game_failed = true;
+        return false;
+    }
+    return vm_call(&package->vm, start_builtin, (void *)path);
+}

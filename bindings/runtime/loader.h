@@ -1,0 +1,10 @@
+// Bringing packages into a runtime. What a host calls is declared in runtime.h.
+#pragma once
+
+#include "bindings/runtime/package.h"
+
+// Sets `runtime->builtin`, which is the runtime's to free even after a failure.
+KeelStatus loader_add_builtin(Runtime *runtime);
+
+// Runs the game as a task, if it is a lone script.
+void loader_start_lone_script(Runtime *runtime);

@@ -1,0 +1,104 @@
+#include "bindings/runtime/registry.h"
+
+#include "bindings/runtime/handles.h"
+#include "bindings/runtime/tasks.h"
+#include "bindings/vm/arguments.h"
+
+void *registry_add_for(Package *package, const EntryKind *kind)
+{
+    Runtime *runtime = package->runtime;
+    Entry *entry = keel_allocate(package->vm.memory, kind->size);
+    if (!entry) {
+        return NULL;
+    }
+    entry->id = keel_handle_generate();
+    if (!keel_map_put_id(runtime->memory, &runtime->entries, entry->id, entry)) {
+        keel_free(entry);
+        return NULL;
+    }
+    entry->kind = kind;
+    entry->package = package;
+    entry->place = (Place){"?", 0};
+    entry->file = package->top_file;
+    keel_list_append(&package->entries, &entry->in_package);
+    return entry;
+}
+
+void *registry_add(lua_State *L, const EntryKind *kind)
+{
+    Package *package = package_of(L);
+    // The handle comes first: once the entry exists, a raise would leave it behind.
+    Handle *handle = push_blank_handle(L, kind);
+    Entry *entry = registry_add_for(package, kind);
+    check_memory(L, entry != NULL);
+    handle->id = entry->id;
+    entry->place = place_of_caller(L);
+    handle_attach(L, entry);
+    return entry;
+}
+
+void *registry_find(const Runtime *runtime, KeelHandle id, const EntryKind *kind)
+{
+    Entry *entry = keel_map_get_id(&runtime->entries, id);
+    return entry && (!kind || entry->kind == kind) ? entry : NULL;
+}
+
+static void drop_reference(Vm *vm, int *reference)
+{
+    if (*reference != 0) {
+        luaL_unref(vm->spare, LUA_REGISTRYINDEX, *reference);
+        *reference = 0;
+    }
+}
+
+void registry_release(Entry *entry)
+{
+    if (!entry || !keel_map_remove_id(&entry->package->runtime->entries, entry->id)) {
+        return;
+    }
+    Package *package = entry->package;
+    keel_list_remove(&entry->in_package);
+    keel_list_remove(&entry->in_owner);
+    tasks_wake(package->runtime, &entry->waiters);
+    if (entry->kind->release) {
+        entry->kind->release(entry);
+    }
+    while (entry->dependants.last) {
+        registry_release(KEEL_CONTAINER(entry->dependants.last, Entry, in_owner));
+    }
+    drop_reference(&package->vm, &entry->handle);
+    for (int slot = 0; slot < ENTRY_SLOTS; slot++) {
+        drop_reference(&package->vm, &entry->slots[slot]);
+    }
+    keel_free(entry);
+}
+
+void registry_release_package(Package *package)
+{
+    while (package->entries.last) {
+        registry_release(KEEL_CONTAINER(package->entries.last, Entry, in_package));
+    }
+}
+
+void entry_bind(Entry *entry, Entry *owner)
+{
+    keel_list_append(&owner->dependants, &entry->in_owner);
+}
+
+void entry_keep(lua_State *L, Entry *entry, int slot, int index)
+{
+    lua_pushvalue(L, index);
+    int reference = luaL_ref(L, LUA_REGISTRYINDEX);
+    drop_reference(&entry->package->vm, &entry->slots[slot]);
+    entry->slots[slot] = reference == LUA_REFNIL ? 0 : reference;
+}
+
+bool entry_push(lua_State *L, const Entry *entry, int slot)
+{
+    if (entry->slots[slot] == 0) {
+        lua_pushnil(L);
+        return false;
+    }
+    lua_rawgeti(L, LUA_REGISTRYINDEX, entry->slots[slot]);
+    return true;
+}

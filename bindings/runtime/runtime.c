@@ -1,0 +1,201 @@
+#include "bindings/runtime/runtime.h"
+
+#include "bindings/runtime/callbacks.h"
+#include "bindings/runtime/loader.h"
+#include "bindings/runtime/timers.h"
+#include "core/base/log.h"
+
+#include <assert.h>
+
+enum { DEFAULT_RATE = 60 };
+
+// Calls one of a Module's hooks in every module that has it.
+#define CALL_MODULES(runtime, hook)                                                                \
+    for (size_t i = 0; (runtime)->options.modules[i]; i++) {                                       \
+        if ((runtime)->options.modules[i]->hook) {                                                 \
+            (runtime)->options.modules[i]->hook((runtime), (runtime)->module_states[i]);           \
+        }                                                                                          \
+    }
+
+static void note_error(Vm *vm, const char *text)
+{
+    const Package *package = package_of_vm(vm);
+    Runtime *runtime = package->runtime;
+    runtime->game_failed |= package->role != PACKAGE_MOD;
+    if (text && runtime->options.on_error) {
+        runtime->options.on_error(runtime->options.host, vm->name, text);
+    } else if (text) {
+        vm_log(vm, KEEL_LOG_ERROR, "%s", text);
+    }
+}
+
+// One block: the table of pointers, then each state.
+static void **allocate_module_states(KeelMemory *memory, const Module *const *modules)
+{
+    const size_t unit = sizeof(max_align_t);
+    size_t count = 0;
+    size_t units = 0;
+    for (; modules[count]; count++) {
+        units += modules[count]->state_size / unit + 1;
+    }
+    size_t table_units = count * sizeof(void *) / unit + 1;
+    max_align_t *block = keel_allocate(memory, (table_units + units) * unit);
+    void **states = (void **)block;
+    for (size_t i = 0, at = table_units; block && i < count; i++) {
+        states[i] = block + at;
+        at += modules[i]->state_size / unit + 1;
+    }
+    return states;
+}
+
+KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created)
+{
+    KeelMemory *memory = keel_memory_open(options->platform->allocator);
+    Runtime *runtime = memory ? keel_allocate(memory, sizeof *runtime) : NULL;
+    if (!runtime) {
+        keel_memory_close(memory);
+        return KEEL_NO_MEMORY;
+    }
+    runtime->options = *options;
+    runtime->platform = options->platform;
+    runtime->memory = memory;
+    runtime->vms = (VmGroup){.platform = options->platform, .on_error = note_error};
+    runtime->clock = keel_clock_make(options->rate > 0 ? options->rate : DEFAULT_RATE);
+    runtime->created_at = options->platform->now();
+    runtime->module_states = allocate_module_states(memory, options->modules);
+    KeelStatus status = runtime->module_states ? loader_add_builtin(runtime) : KEEL_NO_MEMORY;
+    if (status != KEEL_OK) {
+        runtime_destroy(runtime);
+        return status;
+    }
+    *created = runtime;
+    return KEEL_OK;
+}
+
+void runtime_start(Runtime *runtime)
+{
+    if (runtime->is_started || runtime->is_quitting) {
+        return;
+    }
+    // A lone script has no init.lua: it defines things as it begins, so it goes first.
+    loader_start_lone_script(runtime);
+    runtime->is_started = true;
+    CALL_MODULES(runtime, start)
+    if (!runtime->is_quitting) {
+        callbacks_spawn(runtime, &runtime->on_start);
+    }
+}
+
+void runtime_step(Runtime *runtime)
+{
+    assert(!runtime->vms.current);
+    keel_clock_advance(&runtime->clock);
+    tasks_run_ready(runtime);
+    for (int phase = 0; phase < PHASE_COUNT; phase++) {
+        if (phase == PHASE_TIMERS) {
+            timers_run(runtime);
+        } else if (phase == PHASE_DEFERRED) {
+            tasks_run_deferred(runtime);
+        }
+        CALL_MODULES(runtime, step[phase])
+        tasks_run_ready(runtime);
+    }
+}
+
+bool runtime_is_busy(const Runtime *runtime)
+{
+    for (size_t i = 0; runtime->options.modules[i]; i++) {
+        const Module *module = runtime->options.modules[i];
+        if (module->is_busy && module->is_busy(runtime, runtime->module_states[i])) {
+            return true;
+        }
+    }
+    return runtime->tasks.ready.first || runtime->tasks.deferred.first ||
+           timers_are_pending(runtime);
+}
+
+void runtime_finish_work(Runtime *runtime)
+{
+    CALL_MODULES(runtime, finish_work)
+}
+
+void runtime_quit(Runtime *runtime, int status)
+{
+    if (runtime->quit_status == 0) {
+        runtime->quit_status = status;
+    }
+    runtime->is_quitting = true;
+}
+
+int runtime_end(Runtime *runtime)
+{
+    if (!runtime->is_ended) {
+        runtime->is_ended = true;
+        runtime->is_quitting = true;
+        callbacks_call(runtime, &runtime->on_quit, NULL, NULL);
+        CALL_MODULES(runtime, end)
+    }
+    return runtime->quit_status != 0 ? runtime->quit_status : runtime->game_failed;
+}
+
+// None hears of another's end, and none is freed while another may still point at it.
+static void free_packages(Runtime *runtime)
+{
+    Package **packages = runtime->packages.items;
+    for (size_t i = 0; i < runtime->packages.count; i++) {
+        packages[i]->vm.is_stopped = true;
+    }
+    if (runtime->builtin) {
+        package_stop(runtime->builtin);
+    }
+    for (size_t i = runtime->packages.count; i > 0; i--) {
+        package_stop(packages[i - 1]);
+    }
+    runtime->game = NULL;
+    while (runtime->packages.count > 0) {
+        package_free(packages[--runtime->packages.count]);
+    }
+    package_free(runtime->builtin);
+    keel_array_free(&runtime->packages);
+}
+
+void runtime_destroy(Runtime *runtime)
+{
+    if (!runtime) {
+        return;
+    }
+    free_packages(runtime);
+    if (runtime->module_states) {
+        CALL_MODULES(runtime, destroy)
+    }
+    for (int timeline = 0; timeline < KEEL_TIMELINE_COUNT; timeline++) {
+        keel_wheel_free(&runtime->timers[timeline]);
+    }
+    keel_schemas_free(&runtime->schemas);
+    keel_channels_free(&runtime->channels);
+    keel_array_free(&runtime->dispatch_turns);
+    keel_map_free(&runtime->entries);
+    keel_free(runtime->module_states);
+    keel_free(runtime->user_folder);
+    KeelMemory *memory = runtime->memory;
+    keel_free(runtime);
+    keel_memory_close(memory);
+}
+
+void *runtime_state(const Runtime *runtime, const Module *module)
+{
+    size_t index = 0;
+    while (runtime->options.modules[index] != module) {
+        assert(runtime->options.modules[index]);
+        index++;
+    }
+    return runtime->module_states[index];
+}
+
+void runtime_log(const Runtime *runtime, KeelLogLevel level, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    keel_log_list(&runtime->platform->output, runtime->memory, level, NULL, format, arguments);
+    va_end(arguments);
+}
