@@ -19,7 +19,7 @@ void close_value_guard(lua_State *L, int index);
 // from it: retain it to keep it. Runs no script.
 KeelValue check_value(lua_State *L, int argument);
 
-// The same for a value that is not itself an argument: errors start with `name`.
+// The same for a value that is not itself an argument: errors call it `name`.
 KeelValue check_named_value(lua_State *L, int index, const char *name);
 
 // Pushes a plain copy. Structs and sets arrive as objects that are the receiver's own.

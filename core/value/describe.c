@@ -1,6 +1,7 @@
 #include "core/value/describe.h"
 
 #include "core/base/text.h"
+#include "core/value/layout.h"
 #include "core/value/struct.h"
 
 #include <inttypes.h>
@@ -157,4 +158,29 @@ void keel_value_path_prepend(KeelValuePath *path, KeelValue key)
     } else {
         prepend(path, "[", keel_value_brief(key).text, "]");
     }
+}
+
+static KeelValue key_in_parent(const KeelNode *node)
+{
+    const KeelNode *parent = node->parent;
+    if (parent->type == KEEL_STRUCT) {
+        return parent->schema->fields[node->field].name;
+    }
+    size_t index = 0;
+    for (const KeelSlot *slot; (slot = keel_node_slot(parent, index)); index++) {
+        if (keel_is_node(slot->value) && slot->value.node == node) {
+            break;
+        }
+    }
+    return index < parent->list.count ? keel_integer((int64_t)index + 1)
+                                      : parent->entries.items[index - parent->list.count].key;
+}
+
+KeelBrief keel_value_path_complete(KeelValuePath *path, const KeelNode *node)
+{
+    for (; node->parent; node = node->parent) {
+        keel_value_path_prepend(path, key_in_parent(node));
+    }
+    return node->type == KEEL_STRUCT ? join(keel_schema_name(node->schema), "")
+                                     : join("the ", keel_type_name(node->type));
 }

@@ -69,9 +69,6 @@ KeelSlot *keel_node_slot(const KeelNode *node, size_t index);
 // Drops the nils at the end of the list.
 void keel_node_trim_list(KeelNode *node);
 
-// The exact number of levels that a value spans. Walks all of it.
-size_t keel_value_measure_height(KeelValue value);
-
 // Puts an owned value into a slot, and releases the old one.
 void keel_node_place(KeelNode *node, KeelSlot *slot, KeelValue value);
 

@@ -132,6 +132,11 @@ KeelValue keel_node_value(KeelNode *node)
     return (KeelValue){.type = node->type, .node = node};
 }
 
+bool keel_node_is_from(const KeelNode *node, const KeelNode *parent)
+{
+    return node->home != 0 && node->home == parent->id;
+}
+
 void keel_node_set_owner(KeelNode *root, const KeelOwner *owner)
 {
     assert(root->type == KEEL_STRUCT && !root->parent);

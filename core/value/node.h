@@ -34,6 +34,12 @@ bool keel_node_next(const KeelNode *node, size_t *cursor, KeelPair *pair);
 // The node as a value, borrowed.
 KeelValue keel_node_value(KeelNode *node);
 
+// The number of levels that a value spans: 0 for a scalar. Walks all of it.
+size_t keel_value_measure_height(KeelValue value);
+
+// Whether the node is, or last was, directly in `parent`.
+bool keel_node_is_from(const KeelNode *node, const KeelNode *parent);
+
 // Gives a struct that is in no other node an owner, or none with NULL. The owner is borrowed: as
 // views may keep the struct alive, take the owner off before it goes.
 void keel_node_set_owner(KeelNode *root, const KeelOwner *owner);

@@ -253,6 +253,29 @@ void keel_table_remove(KeelNode *table, size_t position)
     keel_write_end(&write);
 }
 
+void keel_table_reorder(KeelNode *table, size_t *order)
+{
+    KeelWrite write = {.node = table};
+    KeelSlot *items = table->list.items;
+    for (size_t first = 0; first < table->list.count; first++) {
+        // Follows one cycle of the permutation.
+        KeelSlot held = items[first];
+        size_t index = first;
+        while (order[index] != first) {
+            size_t source = order[index];
+            items[index] = items[source];
+            order[index] = index;
+            index = source;
+            write.is_change = true;
+        }
+        items[index] = held;
+        order[index] = index;
+    }
+    keel_node_trim_list(table);
+    table->is_overridden = true;
+    keel_write_end(&write);
+}
+
 // The entries' cursors start beyond any list's, so that the list may shrink during a walk.
 static const size_t FIRST_ENTRY = KEEL_VALUE_SIZE_LIMIT * (size_t)16;
 
@@ -278,13 +301,25 @@ bool keel_table_next(const KeelNode *table, size_t *cursor, KeelPair *pair)
     return false;
 }
 
+static bool cursor_after_entry(const KeelNode *table, const KeelEntry *entry, size_t *cursor)
+{
+    if (entry) {
+        *cursor = FIRST_ENTRY + (size_t)(entry - table->entries.items) + 1;
+    }
+    return entry != NULL;
+}
+
+bool keel_table_cursor_after_named(const KeelNode *table, const char *name, size_t size,
+                                   size_t *cursor)
+{
+    return cursor_after_entry(table, keel_entries_find_named(&table->entries, name, size), cursor);
+}
+
 bool keel_table_cursor_after(const KeelNode *table, KeelValue key, size_t *cursor)
 {
     key = keel_value_to_integer(key);
-    const KeelEntry *entry =
-        is_position(key, table->list.count) ? NULL : keel_entries_find(&table->entries, key);
-    if (entry) {
-        *cursor = FIRST_ENTRY + (size_t)(entry - table->entries.items) + 1;
+    if (!is_position(key, table->list.count) &&
+        cursor_after_entry(table, keel_entries_find(&table->entries, key), cursor)) {
         return true;
     }
     // The list may have ended at this key or later before it was cleared.

@@ -35,12 +35,18 @@ KeelStatus keel_table_insert(KeelNode *table, size_t position, KeelValue value, 
 // Removes the item at a position from 1 to length, and shifts the rest down.
 void keel_table_remove(KeelNode *table, size_t position);
 
+// Rearranges the list: item `i` becomes what item `order[i]` was, both counted from 0. `order`
+// holds each such index once, and is used up.
+void keel_table_reorder(KeelNode *table, size_t *order);
+
 // Gives the next pair, or false at the end. `cursor` starts at 0. Meanwhile, keys may be changed
 // and cleared, but not added.
 bool keel_table_next(const KeelNode *table, size_t *cursor, KeelPair *pair);
 
 // The cursor of a walk that has just given `key`. False if the table does not know the key.
 bool keel_table_cursor_after(const KeelNode *table, KeelValue key, size_t *cursor);
+bool keel_table_cursor_after_named(const KeelNode *table, const char *name, size_t size,
+                                   size_t *cursor);
 
 // Whether that slot was written to.
 bool keel_table_is_overridden(const KeelNode *table, KeelValue key);

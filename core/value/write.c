@@ -20,35 +20,13 @@ static Position position_of(const KeelNode *node)
     return position;
 }
 
-static KeelValue key_in_parent(const KeelNode *node)
-{
-    const KeelNode *parent = node->parent;
-    if (parent->type == KEEL_STRUCT) {
-        return parent->schema->fields[node->field].name;
-    }
-    size_t index = 0;
-    for (const KeelSlot *slot; (slot = keel_node_slot(parent, index)); index++) {
-        if (keel_is_node(slot->value) && slot->value.node == node) {
-            break;
-        }
-    }
-    return index < parent->list.count ? keel_integer((int64_t)index + 1)
-                                      : parent->entries.items[index - parent->list.count].key;
-}
-
 KeelStatus keel_write_refuse(KeelWrite *write, KeelStatus status, KeelError *error)
 {
     if (error && status != KEEL_NO_MEMORY) {
         KeelValuePath path = {0};
         keel_value_path_prepend(&path, write->key);
-        const KeelNode *node = write->node;
-        for (; node->parent; node = node->parent) {
-            keel_value_path_prepend(&path, key_in_parent(node));
-        }
-        const char *root =
-            node->type == KEEL_STRUCT ? keel_schema_name(node->schema) : keel_type_name(node->type);
-        keel_error_set(error, "'%s' of %s%s %s", path.text, node->type == KEEL_STRUCT ? "" : "the ",
-                       root, error->message);
+        KeelBrief root = keel_value_path_complete(&path, write->node);
+        keel_error_set(error, "'%s' of %s %s", path.text, root.text, error->message);
     }
     keel_value_release(write->value);
     write->value = (KeelValue){0};
@@ -63,7 +41,7 @@ KeelStatus keel_write_refuse_memory(KeelWrite *write, KeelError *error)
 static bool is_coming_home(const KeelWrite *write)
 {
     const KeelNode *node = write->value.node;
-    return node->home != 0 && node->home == write->node->id && node->field == write->field;
+    return keel_node_is_from(node, write->node) && node->field == write->field;
 }
 
 static bool is_unshared(const KeelNode *node)
