@@ -107,7 +107,8 @@ KeelSchema *check_fields(lua_State *L, int index, KeelSchemaDefinition definitio
     KeelError error;
     Offence offence;
     definition.fields = (KeelValue){0};
-    KeelStatus status = has_fields ? fields_from_lua(L, index, &definition.fields, &offence) : KEEL_OK;
+    KeelStatus status =
+        has_fields ? fields_from_lua(L, index, &definition.fields, &offence) : KEEL_OK;
     if (status == KEEL_OK) {
         status = keel_schema_new(vm_of(L)->memory, definition, schema, &error);
         keel_value_release(definition.fields);

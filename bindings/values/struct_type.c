@@ -39,7 +39,8 @@ static KeelSchema *find_struct_type(lua_State *L, int index, KeelError *error)
     if (schema) {
         return schema;
     }
-    if (lua_type(L, index) != LUA_TSTRING || strlen(lua_tostring(L, index)) != lua_rawlen(L, index)) {
+    if (lua_type(L, index) != LUA_TSTRING ||
+        strlen(lua_tostring(L, index)) != lua_rawlen(L, index)) {
         bool is_struct = to_view(L, index).type == KEEL_STRUCT;
         keel_error_set(error, "a struct type or its name expected, got %s",
                        is_struct ? "a struct" : luaL_typename(L, index));
@@ -49,7 +50,8 @@ static KeelSchema *find_struct_type(lua_State *L, int index, KeelError *error)
     lua_rawgetp(L, LUA_REGISTRYINDEX, &LOOKUP);
     const KeelSchemas *schemas = lua_touserdata(L, -1);
     lua_pop(L, 1);
-    return keel_schemas_find(schemas, vm_of(L)->name, name, &schema, error) == KEEL_OK ? schema : NULL;
+    return keel_schemas_find(schemas, vm_of(L)->name, name, &schema, error) == KEEL_OK ? schema
+                                                                                       : NULL;
 }
 
 KeelSchema *check_struct_type(lua_State *L, int argument)

@@ -1,9 +1,9 @@
 // Structs and sets of them, as scripts see them.
+#include "bindings/values/struct_view.h"
 #include "bindings/values/from_lua.h"
 #include "bindings/values/struct_type.h"
 #include "bindings/values/view_object.h"
 #include "bindings/values/view_write.h"
-#include "bindings/values/struct_view.h"
 #include "bindings/vm/arguments.h"
 #include "core/base/text.h"
 #include "core/value/set.h"

@@ -13,7 +13,8 @@ static int table_index(lua_State *L)
         return push_element(L, keel_table_get_named(table, name, size));
     }
     KeelValue key;
-    return push_element(L, scalar_from_lua(L, 2, &key) ? keel_table_get(table, key) : (KeelValue){0});
+    return push_element(L,
+                        scalar_from_lua(L, 2, &key) ? keel_table_get(table, key) : (KeelValue){0});
 }
 
 // The key is owned.

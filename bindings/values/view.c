@@ -243,8 +243,7 @@ static int view_collect(lua_State *L)
 
 const Class view_class = {
     .name = "view",
-    .metamethods = (const luaL_Reg[]){{"__pairs", view_pairs},
-                                      {"__tostring", view_to_string},
-                                      {"__gc", view_collect},
-                                      {0}},
+    .metamethods =
+        (const luaL_Reg[]){
+            {"__pairs", view_pairs}, {"__tostring", view_to_string}, {"__gc", view_collect}, {0}},
 };
