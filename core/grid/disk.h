@@ -1,4 +1,4 @@
-// The cells around a point: as rows, which cost a disk's height, or as a list, which costs its area.
+// The cells around a point: as rows, which are cheap to find, or as a sorted list.
 #pragma once
 
 #include "core/base/array.h"

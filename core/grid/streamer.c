@@ -33,7 +33,7 @@ struct KeelStreamer {
     KeelList entering;
     KeelList leaving;
 
-    // The move under way. They stay allocated, so that a move which changes no cell needs no memory.
+    // The move under way. Kept, so that a move which changes no cell allocates nothing.
     Reach next;
     KEEL_ARRAY(KeelDiskCell) arrivals;
 };
