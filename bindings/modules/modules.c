@@ -3,8 +3,10 @@
 // clang-format off
 const Module *const standard_modules[] = {
     &app_module,
+    &bundle_module,
     &clock_module,
     &handle_module,
+    &loading_module,
     &log_module,
     &messages_module,
     &tags_module,

@@ -4,9 +4,11 @@
 #include "bindings/runtime/module.h"
 
 extern const Module app_module;
+extern const Module bundle_module;
 extern const Module clock_module;
 extern const Module files_module;
 extern const Module handle_module;
+extern const Module loading_module;
 extern const Module log_module;
 extern const Module messages_module;
 extern const Module tags_module;

@@ -32,6 +32,9 @@ typedef struct KeelWorkers {
     // Takes back a job that has not started. If this is false, the job has yet to be collected.
     bool (*withdraw)(void *context, KeelJob *job);
 
-    // Appends the group's finished jobs to `finished`. With `wait`, first lets them all finish.
-    void (*collect)(void *context, KeelJobGroup *group, bool wait, KeelList *finished);
+    // Moves the group's finished jobs to `finished`.
+    void (*collect)(void *context, KeelJobGroup *group, KeelList *finished);
+
+    // Blocks until all of the group's jobs have finished. For tests, and for the end of a run.
+    void (*wait)(void *context, KeelJobGroup *group);
 } KeelWorkers;

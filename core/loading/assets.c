@@ -209,7 +209,16 @@ void keel_assets_send(KeelAssets *assets)
     workers->submit(workers->context, &assets->jobs, &assets->unsent);
 }
 
-void keel_assets_collect(KeelAssets *assets, bool wait, void (*on_settled)(KeelAsset *asset))
+void keel_assets_finish(KeelAssets *assets)
+{
+    keel_assets_send(assets);
+    if (assets->jobs_out > 0) {
+        const KeelWorkers *workers = &assets->platform->workers;
+        workers->wait(workers->context, &assets->jobs);
+    }
+}
+
+void keel_assets_collect(KeelAssets *assets, void (*on_settled)(KeelAsset *asset))
 {
     keel_assets_send(assets);
     if (assets->jobs_out == 0) {
@@ -217,7 +226,7 @@ void keel_assets_collect(KeelAssets *assets, bool wait, void (*on_settled)(KeelA
     }
     KeelList finished = {0};
     const KeelWorkers *workers = &assets->platform->workers;
-    workers->collect(workers->context, &assets->jobs, wait, &finished);
+    workers->collect(workers->context, &assets->jobs, &finished);
     assets->jobs_out -= finished.count;
     while (finished.first) {
         KeelAsset *asset = KEEL_CONTAINER(finished.first, KeelAsset, job.link);
@@ -236,7 +245,8 @@ void keel_assets_collect(KeelAssets *assets, bool wait, void (*on_settled)(KeelA
 void keel_assets_close(KeelAssets *assets)
 {
     while (assets->jobs_out > 0 || assets->unsent.count > 0) {
-        keel_assets_collect(assets, true, NULL);
+        keel_assets_finish(assets);
+        keel_assets_collect(assets, NULL);
     }
     assert(assets->by_file.count == 0);
     keel_map_free(&assets->by_file);

@@ -67,9 +67,12 @@ const char *keel_asset_failure(const KeelAsset *asset);
 // Gives the workers all that claims and releases have left for them.
 void keel_assets_send(KeelAssets *assets);
 
-// Takes in what the workers have finished, or with `wait` all that they were asked for. Calls
-// `on_settled`, unless it is NULL, with each claimed asset that is now ready or failed.
-void keel_assets_collect(KeelAssets *assets, bool wait, void (*on_settled)(KeelAsset *asset));
+// Waits until the workers have finished all of that.
+void keel_assets_finish(KeelAssets *assets);
+
+// Takes in what the workers have finished. Calls `on_settled`, unless it is NULL, with each claimed
+// asset that is now ready or failed.
+void keel_assets_collect(KeelAssets *assets, void (*on_settled)(KeelAsset *asset));
 
 // Waits for the workers, and frees what is left. Every claim and reference must have ended.
 void keel_assets_close(KeelAssets *assets);

@@ -214,9 +214,9 @@ static double present_progress(const KeelBundle *bundle)
     return bundle->weight > 0 ? (double)bundle->settled_weight / (double)bundle->weight : 1;
 }
 
-void keel_bundles_pump(KeelBundles *bundles, bool wait)
+void keel_bundles_pump(KeelBundles *bundles)
 {
-    keel_assets_collect(&bundles->assets, wait, settle_claims);
+    keel_assets_collect(&bundles->assets, settle_claims);
     bundles->due = bundles->unfinished.first;
     bundles->pumps++;
 }

@@ -7,9 +7,9 @@
 typedef struct KeelBundleEntry {
     struct KeelBundle *bundle;
     struct KeelBundleEntry *next;
-    const char *prefix; // as it was requested: "base:", or ""
-    const char *path;   // within the package
-    KeelAsset *asset;   // NULL if the request gave no file
+    const char *prefix;  // as it was requested: "base:", or ""
+    const char *path;    // within the package
+    KeelAsset *asset;    // NULL if the request gave no file
     const char *missing; // why it gave none
     uint64_t weight;
     KeelLink claim;
@@ -79,8 +79,8 @@ typedef struct KeelBundleEvent {
     KeelBundleChange change;
 } KeelBundleEvent;
 
-// Takes in finished loads, or with `wait` all loads. Read the events before the next pump.
-void keel_bundles_pump(KeelBundles *bundles, bool wait);
+// Takes in finished loads. Read the events before the next pump.
+void keel_bundles_pump(KeelBundles *bundles);
 
 // The next event of the last pump, by the age of its bundle, or false. Bundles may come and go
 // between calls: a closed one has no more events, and a new one has none until the next pump.

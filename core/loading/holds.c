@@ -24,7 +24,7 @@ static KeelHoldEvent describe(const KeelHolds *holds, const KeelHold *hold, Keel
     };
 }
 
-static void mark_changed(KeelHolds *holds, KeelHold *hold, double now)
+void keel_holds_refresh(KeelHolds *holds, KeelHold *hold, double now)
 {
     hold->changed_at = now;
     keel_list_append(&holds->by_change, &hold->by_change);
@@ -86,7 +86,7 @@ KeelHoldEvent keel_holds_add(KeelHolds *holds, KeelHold *hold, KeelHoldOptions o
     };
     keel_list_append(&holds->by_age, &hold->by_age);
     store_text(holds, hold, nil_if_empty(options.text));
-    mark_changed(holds, hold, now);
+    keel_holds_refresh(holds, hold, now);
     return describe(holds, hold, KEEL_HOLD_ADDED);
 }
 
@@ -114,7 +114,7 @@ KeelHoldEvent keel_holds_set_progress(KeelHolds *holds, KeelHold *hold, double p
         return (KeelHoldEvent){0};
     }
     store_progress(holds, hold, progress);
-    mark_changed(holds, hold, now);
+    keel_holds_refresh(holds, hold, now);
     if (!is_worth_reporting(hold->reported_progress, progress)) {
         return (KeelHoldEvent){0};
     }
@@ -129,7 +129,7 @@ KeelHoldEvent keel_holds_set_text(KeelHolds *holds, KeelHold *hold, KeelValue te
         return (KeelHoldEvent){0};
     }
     store_text(holds, hold, text);
-    mark_changed(holds, hold, now);
+    keel_holds_refresh(holds, hold, now);
     return describe(holds, hold, KEEL_HOLD_TEXT);
 }
 

@@ -86,6 +86,9 @@ double keel_holds_display_progress(const KeelHolds *holds);
 // The text of the highest priority, the oldest on a tie, or nil. Borrowed from its hold.
 KeelValue keel_holds_text(const KeelHolds *holds);
 
+// Counts as a change, for when a hold goes stale, and reports nothing.
+void keel_holds_refresh(KeelHolds *holds, KeelHold *hold, double now);
+
 // A hold that has not changed for KEEL_HOLD_STALE_SECONDS, or NULL. It is not given again until it
 // has changed and stalled anew.
 KeelHold *keel_holds_take_stale(KeelHolds *holds, double now);

@@ -122,15 +122,22 @@ static bool withdraw(void *context, KeelJob *job)
     return is_queued;
 }
 
-static void collect(void *context, KeelJobGroup *group, bool wait, KeelList *finished)
+static void collect(void *context, KeelJobGroup *group, KeelList *finished)
 {
     Pool *pool = context;
     uv_mutex_lock(&pool->lock);
-    while (wait && group->unfinished > 0) {
-        uv_cond_wait(&pool->group_finished, &pool->lock);
-    }
     while (group->finished.first) {
         keel_list_append(finished, group->finished.first);
+    }
+    uv_mutex_unlock(&pool->lock);
+}
+
+static void wait_for_group(void *context, KeelJobGroup *group)
+{
+    Pool *pool = context;
+    uv_mutex_lock(&pool->lock);
+    while (group->unfinished > 0) {
+        uv_cond_wait(&pool->group_finished, &pool->lock);
     }
     uv_mutex_unlock(&pool->lock);
 }
@@ -157,7 +164,7 @@ bool worker_pool_open(KeelMemory *memory, KeelWorkers *workers)
         keel_free(pool);
         return false;
     }
-    *workers = (KeelWorkers){pool, submit, withdraw, collect};
+    *workers = (KeelWorkers){pool, submit, withdraw, collect, wait_for_group};
     return true;
 }
 

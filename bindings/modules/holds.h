@@ -1,0 +1,68 @@
+// A runtime's loading holds, for keel.loading and for other modules.
+//
+// Every change is announced before its call returns, so any script may have run by then: keep a
+// hold's id and find it again with registry_find. registry_release ends a hold. Nothing raises.
+#pragma once
+
+#include "bindings/runtime/callbacks.h"
+#include "core/loading/holds.h"
+
+typedef struct Hold {
+    Entry entry;
+    KeelHold core;
+    bool is_in_real_time;     // it waits for the machine, and not for frames
+    double really_changed_at; // if so, by the platform's clock
+} Hold;
+
+// What the progress line shows.
+typedef struct ProgressLine {
+    bool is_shown;
+    KeelValue text;
+    double progress;
+} ProgressLine;
+
+// The state of loading_module.
+typedef struct Holds {
+    KeelHolds core;
+    Callbacks on_changed;
+    KeelList waiters; // for the end of the last hold
+    ProgressLine line;
+} Holds;
+
+extern const Class hold_class;
+extern const EntryKind hold_kind;
+
+Holds *holds_of(const Runtime *runtime);
+
+// The clock of a hold's `added_at` and `changed_at`. A pause does not stop it.
+double holds_now(const Runtime *runtime);
+
+typedef struct HoldOptions {
+    const char *reason;
+    const char *text; // may be NULL
+    int64_t priority;
+} HoldOptions;
+
+// Makes a hold of a new entry of hold_kind. On failure the entry is released.
+KeelStatus hold_start(Hold *hold, HoldOptions options);
+
+// Adds a hold for work that takes real time. It has the package and place of `owner`, and ends
+// with it at the latest.
+KeelStatus hold_add_for(Entry *owner, HoldOptions options, KeelHandle *id);
+
+// The status is for check_dispatch. A NULL text takes the text away.
+KeelStatus hold_set_progress(Hold *hold, double progress);
+KeelStatus hold_set_text(Hold *hold, const char *text);
+
+// Logs stale holds and updates the progress line. Once a frame.
+void holds_report(Runtime *runtime, void *state);
+
+// Takes the progress line away.
+void holds_hide_progress(Runtime *runtime, void *state);
+
+// Pushes a progress, or nil for an unknown one. Returns 1.
+int push_progress(lua_State *L, double progress);
+
+// Pushes a table of a hold's `id`, `reason`, `text` and `progress`.
+void push_hold_fields(lua_State *L, KeelHandle id, KeelValue reason, KeelValue text,
+                      double progress);
