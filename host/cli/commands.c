@@ -32,7 +32,7 @@ const Command commands[] = {
         .operands = "GAME [ACTION]",
         .summary = "Read and edit a game's settings",
         .details = "Actions:\n"
-                   "  list                         every page, with its values (the default)\n"
+                   "  list [PAGE]                  the pages, with their values (the default)\n"
                    "  get PACKAGE:BLOCK.KEY        print one value\n"
                    "  set PACKAGE:BLOCK.KEY VALUE  change a value, and save it\n"
                    "  reset PACKAGE:BLOCK[.KEY]    go back to the default\n",

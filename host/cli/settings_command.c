@@ -22,8 +22,6 @@ int settings_command(Host *host, const CommandLine *line)
         output_divert(&host->output, false);
         if (runtime_run_builtin(runtime, "commands/settings.lua")) {
             game_play(host, runtime, (Pace){.is_fast = true});
-        } else {
-            runtime_quit(runtime, EXIT_FAILURE);
         }
         output_divert(&host->output, true);
     }

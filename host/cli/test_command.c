@@ -25,6 +25,19 @@ typedef struct TestRun {
     char *user_folder;
 } TestRun;
 
+// The harness disarms os.exit, but init.lua runs before it and could end the process as a success.
+// Like a signal handler, an exit handler has no context.
+static const TestRun *run_in_progress;
+
+static void fail_early_exit(void)
+{
+    if (run_in_progress) {
+        output_error(&run_in_progress->suite.host->output, "os.exit ended the tests early");
+        temporary_folder_remove(run_in_progress->user_folder);
+        _Exit(EXIT_FAILURE);
+    }
+}
+
 static void push_words(lua_State *L, TextList words)
 {
     lua_newtable(L);
@@ -87,7 +100,6 @@ static int run_runner(TestRun *run)
         return EXIT_FAILURE;
     }
     runtime_run_builtin(runtime, "commands/test.lua");
-    runtime_quit(runtime, EXIT_FAILURE); // counts only if the runner gave no verdict
     return game_close(runtime);
 }
 
@@ -126,7 +138,10 @@ int test_command(Host *host, const CommandLine *line)
     int status = EXIT_FAILURE;
     signals_catch_stop();
     if (prepare(&run, &error) == KEEL_OK) {
+        run_in_progress = &run;
+        (void)atexit(fail_early_exit);
         status = run_runner(&run);
+        run_in_progress = NULL;
     } else {
         output_error(&host->output, "%s", error.message);
     }
