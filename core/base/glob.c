@@ -62,9 +62,10 @@ static KeelGlobStep *add_step(Parser *parser, enum StepKind kind)
 
 static KeelStatus fail_unclosed(const Parser *parser, char opening, char closing)
 {
-    return keel_fail(parser->error, KEEL_INVALID,
-                     "the glob '%.200s' has a '%c' with no '%c'; write [%c] for the character itself",
-                     parser->text, opening, closing, opening);
+    return keel_fail(
+        parser->error, KEEL_INVALID,
+        "the glob '%.200s' has a '%c' with no '%c'; write [%c] for the character itself",
+        parser->text, opening, closing, opening);
 }
 
 static void parse_stars(Parser *parser)

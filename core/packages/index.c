@@ -166,7 +166,8 @@ static KeelStatus examine(KeelIndex *index, const KeelFile *file, KeelBuffer *re
         return status;
     }
     if (info->kind != KEEL_PATH_FILE) {
-        return keel_fail(problem, KEEL_INVALID, "%s is neither a file nor a folder", file->location);
+        return keel_fail(problem, KEEL_INVALID, "%s is neither a file nor a folder",
+                         file->location);
     }
     if (info->size > KEEL_FILE_LIMIT) {
         return keel_fail(problem, KEEL_REFUSED, "%s is larger than the limit of %d GiB for a file",
@@ -193,7 +194,8 @@ static bool update(KeelIndex *index, KeelFile *file, KeelPathInfo info)
     }
     char *text = status == KEEL_NO_MEMORY ? NULL : keel_copy_text(index->memory, problem.message);
     if (text) {
-        set_state(index, file, status == KEEL_REFUSED ? KEEL_FILE_REFUSED : KEEL_FILE_UNUSABLE, text);
+        set_state(index, file, status == KEEL_REFUSED ? KEEL_FILE_REFUSED : KEEL_FILE_UNUSABLE,
+                  text);
     }
     return text != NULL;
 }
@@ -291,9 +293,9 @@ KeelStatus keel_index_probe(KeelIndex *index, KeelFile *folder, const char *name
     keel_buffer_append_text(&path, folder->detail);
     keel_path_append(&path, name, strlen(name));
     KeelPathInfo info = {0};
-    KeelStatus status = path.failed
-                            ? keel_fail_memory(error)
-                            : index->system.inspect(index->system.context, path.bytes, &info, error);
+    KeelStatus status =
+        path.failed ? keel_fail_memory(error)
+                    : index->system.inspect(index->system.context, path.bytes, &info, error);
     keel_buffer_free(&path);
     *child = NULL;
     if (status != KEEL_OK) {

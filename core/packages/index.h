@@ -29,9 +29,9 @@ struct KeelFile {
     KeelFile *next_alike; // with the same key
 
     KeelFileState state;
-    char *detail;  // of a folder, its location without links; of a bad name, what is wrong
-    bool is_read;  // the folder's children are all known
-    bool is_seen;  // by the reading that is under way
+    char *detail; // of a folder, its location without links; of a bad name, what is wrong
+    bool is_read; // the folder's children are all known
+    bool is_seen; // by the reading that is under way
     bool has_warned;
 };
 

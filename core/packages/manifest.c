@@ -233,7 +233,8 @@ KeelStatus keel_manifest_read(const KeelPlatform *platform, KeelMemory *memory, 
 KeelStatus keel_manifest_make(KeelMemory *memory, const char *name, const char *version,
                               const char *title, KeelManifest *manifest)
 {
-    KeelManifest borrowed = {.name = (char *)name, .version = (char *)version, .title = (char *)title};
+    KeelManifest borrowed = {
+        .name = (char *)name, .version = (char *)version, .title = (char *)title};
     return copy_texts(memory, borrowed, manifest);
 }
 

@@ -106,7 +106,8 @@ static KeelStatus walk(KeelFiles *files, const char *path, char *names, KeelFile
     return status;
 }
 
-KeelStatus keel_files_find(KeelFiles *files, const char *path, const KeelFile **file, KeelError *error)
+KeelStatus keel_files_find(KeelFiles *files, const char *path, const KeelFile **file,
+                           KeelError *error)
 {
     KeelBuffer names = {.memory = files->index.memory};
     KeelBuffer composed = {.memory = files->index.memory};

@@ -81,13 +81,15 @@ void keel_tree_free(KeelTree *tree)
     keel_free(tree);
 }
 
-// Moves `*node` to its child at the first `size` bytes of the path. Only a folder may exist already.
+// Moves `*node` to its child at the first `size` bytes of the path. Only a folder may exist
+// already.
 static KeelStatus enter(KeelTree *tree, Node **node, const char *path, size_t size,
                         KeelPathInfo info, KeelError *error)
 {
     Node *child = keel_map_get(&tree->nodes, path, size);
     if (child && (child->info.kind != KEEL_PATH_FOLDER || info.kind != KEEL_PATH_FOLDER)) {
-        return keel_fail(error, KEEL_REFUSED, "%s is there twice; keep one of the two", child->path);
+        return keel_fail(error, KEEL_REFUSED, "%s is there twice; keep one of the two",
+                         child->path);
     }
     if (!child) {
         child = add_node(tree, *node, path, size, info);

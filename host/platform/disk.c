@@ -75,7 +75,8 @@ int64_t disk_read_at(int descriptor, void *bytes, size_t size, uint64_t offset)
 {
     size_t done = 0;
     while (done < size) {
-        ssize_t count = pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        ssize_t count =
+            pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
         if (count == 0) {
             break;
         }

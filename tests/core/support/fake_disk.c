@@ -38,7 +38,8 @@ static Item *put(FakeDisk *disk, const char *path, KeelPathInfo info)
     for (size_t size = 0;;) {
         size += 1 + strcspn(path + size + 1, "/");
         if (!item_at(disk, path, size)) {
-            Item folder = {keel_copy_bytes(disk->memory, path, size), .info.kind = KEEL_PATH_FOLDER};
+            Item folder = {keel_copy_bytes(disk->memory, path, size),
+                           .info.kind = KEEL_PATH_FOLDER};
             assert_true(keel_array_push(disk->memory, &disk->items, folder));
         }
         if (path[size] == '\0') {
