@@ -6,6 +6,7 @@ const Module *const standard_modules[] = {
     &bundle_module,
     &clock_module,
     &grid_module,
+    &files_module,
     &handle_module,
     &json_module,
     &loading_module,
