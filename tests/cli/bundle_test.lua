@@ -103,14 +103,12 @@ end
 
 function test_a_failed_file_is_tried_again()
   local source = [[
-    local path = keel.app.args[1] .. "/a.txt"
-    assert(keel.files.exists "a.txt")
-    assert(os.rename(path, path .. ".away"))
-    print(keel.bundle.load("a.txt"):wait() == nil)
-    assert(os.rename(path .. ".away", path))
-    print(keel.bundle.load("a.txt"):wait())
+    print(keel.bundle.load("a.png"):wait() == nil)
+    assert(os.rename(keel.app.args[1] .. "/mended", keel.app.args[1] .. "/a.png"))
+    print(keel.bundle.load("a.png"):wait())
   ]]
-  local folder = support.write_tree { ["main.lua"] = source, ["a.txt"] = "alpha" }
+  local folder =
+    support.write_tree { ["main.lua"] = source, ["a.png"] = "", mended = images.png(1, 1) }
   local result = support.run { "run", folder .. "/main.lua", "--", folder }
   lu.assertEquals(result, { status = 0, stdout = "true\ntrue\n", stderr = "" })
 end
