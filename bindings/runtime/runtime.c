@@ -75,6 +75,7 @@ KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created)
 void runtime_start(Runtime *runtime)
 {
     if (runtime->is_started || runtime->is_quitting) {
+        runtime->is_started = true;
         return;
     }
     // A lone script has no init.lua: it defines things as it begins, so it goes first.
@@ -132,7 +133,10 @@ int runtime_end(Runtime *runtime)
     if (!runtime->is_ended) {
         runtime->is_ended = true;
         runtime->is_quitting = true;
-        callbacks_call(runtime, &runtime->on_quit, NULL, NULL);
+        // A game that was only loaded, as by `keel settings`, must not save its empty world.
+        if (runtime->is_started) {
+            callbacks_call(runtime, &runtime->on_quit, NULL, NULL);
+        }
         CALL_MODULES(runtime, end)
     }
     return runtime->quit_status != 0 ? runtime->quit_status : runtime->game_failed;

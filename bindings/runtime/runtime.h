@@ -118,7 +118,7 @@ void runtime_finish_work(Runtime *runtime);
 // Asks the host to end the run, by setting `is_quitting`. The first status other than 0 stays.
 void runtime_quit(Runtime *runtime, int status);
 
-// Runs app.on_quit, flushes what is unsaved, and gives the process's exit status.
+// Runs app.on_quit if the game was started, flushes what is unsaved, and gives the exit status.
 int runtime_end(Runtime *runtime);
 
 // Harmless on NULL.

@@ -15,7 +15,7 @@ int settings_command(Host *host, const CommandLine *line)
     if (!runtime) {
         return EXIT_FAILURE;
     }
-    // Standard output is for the answer alone, not for what the game prints as it loads or ends.
+    // Standard output is for the answer alone, not for what the game prints as it loads.
     output_divert(&host->output, true);
     if (runtime_load_game(runtime, line->operands.items[0])) {
         game_load_mods(runtime, line);
@@ -23,9 +23,6 @@ int settings_command(Host *host, const CommandLine *line)
         if (runtime_run_builtin(runtime, "commands/settings.lua")) {
             game_play(host, runtime, (Pace){.is_fast = true});
         }
-        output_divert(&host->output, true);
     }
-    int status = game_close(runtime);
-    output_divert(&host->output, false);
-    return status;
+    return game_close(runtime);
 }

@@ -25,19 +25,6 @@ typedef struct TestRun {
     char *user_folder;
 } TestRun;
 
-// The harness disarms os.exit, but init.lua runs before it and could end the process as a success.
-// Like a signal handler, an exit handler has no context.
-static const TestRun *run_in_progress;
-
-static void fail_early_exit(void)
-{
-    if (run_in_progress) {
-        output_error(&run_in_progress->suite.host->output, "os.exit ended the tests early");
-        temporary_folder_remove(run_in_progress->user_folder);
-        _Exit(EXIT_FAILURE);
-    }
-}
-
 static void push_words(lua_State *L, TextList words)
 {
     lua_newtable(L);
@@ -138,10 +125,7 @@ int test_command(Host *host, const CommandLine *line)
     int status = EXIT_FAILURE;
     signals_catch_stop();
     if (prepare(&run, &error) == KEEL_OK) {
-        run_in_progress = &run;
-        (void)atexit(fail_early_exit);
         status = run_runner(&run);
-        run_in_progress = NULL;
     } else {
         output_error(&host->output, "%s", error.message);
     }

@@ -246,9 +246,5 @@ void trial_run(Trial *trial)
     } else {
         list_test_files(trial, runtime);
     }
-    // Only a test has begun anything that app.on_quit should see to.
-    if (trial->test) {
-        runtime_end(runtime);
-    }
-    runtime_destroy(runtime);
+    game_close(runtime);
 }
