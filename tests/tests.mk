@@ -32,7 +32,7 @@ build/results/$1/core/%: build-$1
 	$$(RECORD) build/$1/tests/$$*_test
 
 build/results/$1/lua/%: build-$1
-	$$(RECORD) tests/run_lua_file.sh build/$1/keel $$*_test.lua
+	$$(RECORD) build/$1/keel test tests/lua/tests/$$*_test.lua
 
 build/results/$1/example/%: build-$1
 	$$(RECORD) build/$1/keel test scripts/examples/$$*
