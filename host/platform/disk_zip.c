@@ -1,57 +1,111 @@
-// A zip that many threads read at once. libzip's handle serves one thread at a time, so each read
-// borrows a reader, and a new one is opened only when all are busy.
-#include "core/base/array.h"
+// Unpacking a zip's entries. libdeflate inflates faster than libzip would, straight into the
+// caller's buffer and on many threads at once. The size and the CRC are then ours to check.
 #include "host/platform/disk_private.h"
-#include "host/platform/zip_reader.h"
+#include "host/platform/zip_entries.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <unistd.h>
+#include <libdeflate.h>
+#include <string.h>
+
+enum { BEST_DEFLATE_RATIO = 1032, PACKING_SLACK = 1 << 16 };
+
+#define UNREADABLE "its data cannot be read"
+#define WRONG_SIZE "its size is not what the zip says"
 
 typedef struct Zip {
     KeelArchive archive; // first, so that the two share an address
-    ZipFile file;
+    ZipEntries *raw;
     KeelArchiveEntry *entries;
-    pthread_mutex_t lock;
-    size_t reader_count;
-    KEEL_ARRAY(ZipReader *) idle; // has room for all the readers, so that giving back cannot fail
+    char path[];
 } Zip;
 
-static KeelStatus borrow_reader(Zip *zip, ZipReader **reader, KeelError *error)
+static KeelStatus fail_damaged(const Zip *zip, size_t index, const char *damage, KeelError *error)
 {
-    KeelMemory *memory = keel_memory_of(zip);
-    pthread_mutex_lock(&zip->lock);
-    *reader = zip->idle.count > 0 ? zip->idle.items[--zip->idle.count] : NULL;
-    bool needs_new = !*reader && keel_array_reserve(memory, &zip->idle, zip->reader_count + 1);
-    zip->reader_count += needs_new;
-    pthread_mutex_unlock(&zip->lock);
-    if (needs_new) {
-        return zip_reader_open(memory, &zip->file, reader, error);
-    }
-    return *reader ? KEEL_OK : disk_fail(ENOMEM, "read", zip->file.path, error);
+    return keel_fail(error, KEEL_DAMAGED, "%s/%s is damaged: %s; get a new copy of the zip",
+                     zip->path, zip->entries[index].name, damage);
 }
 
-static void give_back(Zip *zip, ZipReader *reader)
+static KeelStatus fail_memory(const Zip *zip, size_t index, KeelError *error)
 {
-    pthread_mutex_lock(&zip->lock);
-    zip->idle.items[zip->idle.count++] = reader;
-    pthread_mutex_unlock(&zip->lock);
+    return keel_fail(error, KEEL_NO_MEMORY, "cannot read %s/%s: not enough memory", zip->path,
+                     zip->entries[index].name);
+}
+
+// A lie about a size must not make us allocate more than the zip could hold.
+static bool has_possible_sizes(const Zip *zip, const KeelArchiveEntry *entry)
+{
+    uint64_t size = entry->info.size;
+    if (entry->packed_size > zip_entries_file_size(zip->raw)) {
+        return false;
+    }
+    if (entry->method == KEEL_ZIP_STORED || entry->packed_size == 0) {
+        return entry->packed_size == size;
+    }
+    return size / BEST_DEFLATE_RATIO <= entry->packed_size &&
+           entry->packed_size / 2 <= size + PACKING_SLACK;
+}
+
+static KeelStatus inflate_packed(const Zip *zip, size_t index, const char *packed, char *bytes,
+                                 KeelError *error)
+{
+    const KeelArchiveEntry *entry = &zip->entries[index];
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater) {
+        return fail_memory(zip, index, error);
+    }
+    enum libdeflate_result result = libdeflate_deflate_decompress(
+        inflater, packed, entry->packed_size, bytes, entry->info.size, NULL);
+    libdeflate_free_decompressor(inflater);
+    if (result == LIBDEFLATE_BAD_DATA) {
+        return fail_damaged(zip, index, "its compressed data is not valid", error);
+    }
+    return result == LIBDEFLATE_SUCCESS ? KEEL_OK : fail_damaged(zip, index, WRONG_SIZE, error);
+}
+
+static KeelStatus read_raw(const Zip *zip, size_t index, char *bytes, KeelError *error)
+{
+    bool is_whole = zip_entries_read_raw(zip->raw, index, bytes, zip->entries[index].packed_size);
+    return is_whole ? KEEL_OK : fail_damaged(zip, index, UNREADABLE, error);
+}
+
+static KeelStatus unpack(const Zip *zip, size_t index, char *bytes, KeelError *error)
+{
+    const KeelArchiveEntry *entry = &zip->entries[index];
+    if (entry->packed_size == 0) {
+        return KEEL_OK; // some tools call even this deflated
+    }
+    if (entry->method == KEEL_ZIP_STORED) {
+        return read_raw(zip, index, bytes, error);
+    }
+    char *packed = keel_reallocate(keel_memory_of(zip), NULL, entry->packed_size);
+    KeelStatus status =
+        packed ? read_raw(zip, index, packed, error) : fail_memory(zip, index, error);
+    if (status == KEEL_OK) {
+        status = inflate_packed(zip, index, packed, bytes, error);
+    }
+    keel_free(packed);
+    return status;
 }
 
 static KeelStatus read_entry(KeelArchive *archive, size_t index, size_t limit, KeelBuffer *out,
                              KeelError *error)
 {
-    Zip *zip = (Zip *)archive;
+    const Zip *zip = (Zip *)archive;
     const KeelArchiveEntry *entry = &zip->entries[index];
     if (entry->info.size > limit) {
         return keel_fail(error, KEEL_TOO_LARGE, "%s/%s is larger than the limit of %zu bytes",
-                         zip->file.path, entry->name, limit);
+                         zip->path, entry->name, limit);
     }
-    ZipReader *reader = NULL;
-    KeelStatus status = borrow_reader(zip, &reader, error);
-    if (status == KEEL_OK) {
-        status = zip_reader_read(reader, index, entry, out, error);
-        give_back(zip, reader);
+    if (!has_possible_sizes(zip, entry)) {
+        return fail_damaged(zip, index, WRONG_SIZE, error);
+    }
+    size_t start = out->size;
+    char *bytes = keel_buffer_extend(out, entry->info.size);
+    KeelStatus status = bytes ? unpack(zip, index, bytes, error) : fail_memory(zip, index, error);
+    if (status == KEEL_OK && libdeflate_crc32(0, bytes, entry->info.size) != entry->crc) {
+        status = fail_damaged(zip, index, "its CRC does not match", error);
+    }
+    if (status != KEEL_OK) {
+        keel_buffer_truncate(out, start);
     }
     return status;
 }
@@ -59,47 +113,20 @@ static KeelStatus read_entry(KeelArchive *archive, size_t index, size_t limit, K
 static void close_zip(KeelArchive *archive)
 {
     Zip *zip = (Zip *)archive;
-    for (size_t i = 0; i < zip->idle.count; i++) {
-        zip_reader_close(zip->idle.items[i]);
-    }
-    if (zip->file.descriptor >= 0) {
-        close(zip->file.descriptor);
-    }
-    pthread_mutex_destroy(&zip->lock);
-    keel_array_free(&zip->idle);
+    zip_entries_close(zip->raw);
     keel_free(zip->entries);
-    keel_free(zip->file.path);
     keel_free(zip);
 }
 
-// Every later read is checked against these, so a zip that is overwritten shows as damaged.
-static KeelStatus describe_entries(Zip *zip, ZipReader *reader, KeelError *error)
+static KeelStatus describe_entries(Zip *zip, KeelError *error)
 {
-    size_t count = zip_reader_count(reader);
+    size_t count = zip_entries_count(zip->raw);
     zip->entries = keel_allocate(keel_memory_of(zip), count * sizeof *zip->entries);
     KeelStatus status = zip->entries ? KEEL_OK : keel_fail_memory(error);
     for (size_t i = 0; i < count && status == KEEL_OK; i++) {
-        status = zip_reader_describe(reader, i, &zip->entries[i], error);
+        status = zip_entries_describe(zip->raw, i, &zip->entries[i], error);
     }
     zip->archive = (KeelArchive){zip->entries, count, read_entry, close_zip};
-    return status;
-}
-
-static KeelStatus load(Zip *zip, const char *path, KeelError *error)
-{
-    zip->file.path = keel_copy_text(keel_memory_of(zip), path);
-    if (!zip->file.path) {
-        return keel_fail_memory(error);
-    }
-    ZipReader *reader = NULL;
-    KeelStatus status = disk_open_file(path, &zip->file.descriptor, &zip->file.size, error);
-    if (status == KEEL_OK) {
-        status = borrow_reader(zip, &reader, error);
-    }
-    if (status == KEEL_OK) {
-        status = describe_entries(zip, reader, error);
-        give_back(zip, reader);
-    }
     return status;
 }
 
@@ -107,13 +134,16 @@ KeelStatus disk_open_zip(void *context, KeelMemory *memory, const char *path, Ke
                          KeelError *error)
 {
     (void)context;
-    Zip *zip = keel_allocate(memory, sizeof *zip);
-    if (!zip || pthread_mutex_init(&zip->lock, NULL) != 0) {
-        keel_free(zip);
+    size_t path_size = strlen(path) + 1;
+    Zip *zip = keel_allocate(memory, sizeof *zip + path_size);
+    if (!zip) {
         return keel_fail_memory(error);
     }
-    zip->file.descriptor = -1;
-    KeelStatus status = load(zip, path, error);
+    memcpy(zip->path, path, path_size);
+    KeelStatus status = zip_entries_open(memory, zip->path, &zip->raw, error);
+    if (status == KEEL_OK) {
+        status = describe_entries(zip, error);
+    }
     if (status != KEEL_OK) {
         close_zip(&zip->archive);
         return status;

@@ -1,0 +1,219 @@
+// libzip's handle serves one thread at a time, so threads take turns at it, for the copying only.
+// A handle for each would parse the directory again, and hold a copy of it, for every thread.
+#include "host/platform/zip_entries.h"
+
+#include "core/base/text.h"
+#include "host/platform/disk_private.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zip.h>
+
+enum { BYTES_IN_A_TURN = 256 << 10 }; // so that a large entry holds nobody up
+
+struct ZipEntries {
+    const char *path;
+    int descriptor;
+    uint64_t size;
+
+    pthread_mutex_t lock; // over all below
+    zip_t *zip;
+    uint64_t offset;
+    zip_error_t source_error;
+};
+
+static zip_int64_t source_read(ZipEntries *entries, void *bytes, size_t size)
+{
+    int64_t count = disk_read_at(entries->descriptor, bytes, size, entries->offset);
+    if (count < 0) {
+        zip_error_set(&entries->source_error, ZIP_ER_READ, errno);
+        return -1;
+    }
+    entries->offset += (uint64_t)count;
+    return count;
+}
+
+static zip_int64_t source_seek(ZipEntries *entries, void *arguments, zip_uint64_t size)
+{
+    zip_int64_t offset = zip_source_seek_compute_offset(entries->offset, entries->size, arguments,
+                                                        size, &entries->source_error);
+    if (offset < 0) {
+        return -1;
+    }
+    entries->offset = (uint64_t)offset;
+    return 0;
+}
+
+static zip_int64_t source_stat(const ZipEntries *entries, zip_stat_t *facts)
+{
+    zip_stat_init(facts);
+    facts->size = entries->size;
+    facts->valid = ZIP_STAT_SIZE;
+    return sizeof *facts;
+}
+
+// How libzip reads the file: straight into the caller's memory, with no buffer between.
+static zip_int64_t serve(void *context, void *data, zip_uint64_t size, zip_source_cmd_t command)
+{
+    ZipEntries *entries = context;
+    switch (command) {
+    case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+    case ZIP_SOURCE_READ:
+        return source_read(entries, data, size);
+    case ZIP_SOURCE_SEEK:
+        return source_seek(entries, data, size);
+    case ZIP_SOURCE_TELL:
+        return (zip_int64_t)entries->offset;
+    case ZIP_SOURCE_STAT:
+        return source_stat(entries, data);
+    case ZIP_SOURCE_ERROR:
+        return zip_error_to_data(&entries->source_error, data, size);
+    default:
+        return 0;
+    }
+}
+
+static KeelStatus fail_to_open(const char *path, zip_error_t *problem, KeelError *error)
+{
+    switch (zip_error_code_zip(problem)) {
+    case ZIP_ER_MEMORY:
+        return disk_fail(ENOMEM, "open", path, error);
+    case ZIP_ER_READ:
+        return disk_fail(zip_error_code_system(problem), "read", path, error);
+    case ZIP_ER_MULTIDISK:
+        return keel_fail(error, KEEL_REFUSED,
+                         "%s is one part of a split zip; zip the package again as one file", path);
+    case ZIP_ER_OK: // an empty file
+    case ZIP_ER_NOZIP:
+        return keel_fail(error, KEEL_DAMAGED,
+                         "%s is not a zip, or its end is missing; get a new copy of it", path);
+    default:
+        return keel_fail(error, KEEL_DAMAGED,
+                         "%s is damaged: its list of entries is not valid; get a new copy of it",
+                         path);
+    }
+}
+
+static KeelStatus parse_directory(ZipEntries *entries, KeelError *error)
+{
+    zip_error_t problem;
+    zip_error_init(&problem);
+    zip_source_t *source =
+        entries->size > 0 ? zip_source_function_create(serve, entries, &problem) : NULL;
+    // Without ZIP_CHECKCONS, which rejects valid piped and zip64 archives.
+    entries->zip = source ? zip_open_from_source(source, ZIP_RDONLY, &problem) : NULL;
+    KeelStatus status = KEEL_OK;
+    if (!entries->zip) {
+        zip_source_free(source);
+        status = fail_to_open(entries->path, &problem, error);
+    }
+    zip_error_fini(&problem);
+    return status;
+}
+
+KeelStatus zip_entries_open(KeelMemory *memory, const char *path, ZipEntries **entries,
+                            KeelError *error)
+{
+    ZipEntries *opened = keel_allocate(memory, sizeof *opened);
+    if (!opened || pthread_mutex_init(&opened->lock, NULL) != 0) {
+        keel_free(opened);
+        return disk_fail(ENOMEM, "open", path, error);
+    }
+    opened->path = path;
+    opened->descriptor = -1;
+    zip_error_init(&opened->source_error);
+    KeelStatus status = disk_open_file(path, &opened->descriptor, &opened->size, error);
+    if (status == KEEL_OK) {
+        status = parse_directory(opened, error);
+    }
+    if (status != KEEL_OK) {
+        zip_entries_close(opened);
+        return status;
+    }
+    *entries = opened;
+    return KEEL_OK;
+}
+
+void zip_entries_close(ZipEntries *entries)
+{
+    if (!entries) {
+        return;
+    }
+    zip_discard(entries->zip);
+    zip_error_fini(&entries->source_error);
+    if (entries->descriptor >= 0) {
+        close(entries->descriptor);
+    }
+    pthread_mutex_destroy(&entries->lock);
+    keel_free(entries);
+}
+
+uint64_t zip_entries_file_size(const ZipEntries *entries)
+{
+    return entries->size;
+}
+
+size_t zip_entries_count(const ZipEntries *entries)
+{
+    return (size_t)zip_get_num_entries(entries->zip, 0);
+}
+
+static KeelPathKind kind_of(const zip_stat_t *facts, zip_uint8_t system, zip_uint32_t attributes)
+{
+    const zip_uint32_t dos_folder = 0x10;
+    bool has_mode = system == ZIP_OPSYS_UNIX || system == ZIP_OPSYS_OS_X;
+    mode_t mode = has_mode ? attributes >> 16 : 0;
+    bool is_marked_folder = facts->size == 0 && (S_ISDIR(mode) || (attributes & dos_folder));
+    if (is_marked_folder || keel_text_ends_with(facts->name, "/") ||
+        keel_text_ends_with(facts->name, "\\")) {
+        return KEEL_PATH_FOLDER;
+    }
+    // Any other mode is a file's: `zip` marks what it read from a pipe as a pipe.
+    return S_ISLNK(mode) ? KEEL_PATH_LINK : KEEL_PATH_FILE;
+}
+
+KeelStatus zip_entries_describe(ZipEntries *entries, size_t index, KeelArchiveEntry *entry,
+                                KeelError *error)
+{
+    zip_stat_t facts;
+    zip_uint8_t system = 0;
+    zip_uint32_t attributes = 0;
+    if (zip_stat_index(entries->zip, index, 0, &facts) != 0 ||
+        zip_file_get_external_attributes(entries->zip, index, 0, &system, &attributes) != 0) {
+        return fail_to_open(entries->path, zip_get_error(entries->zip), error);
+    }
+    *entry = (KeelArchiveEntry){
+        .name = facts.name,
+        .info = {kind_of(&facts, system, attributes), facts.size},
+        .packed_size = facts.comp_size,
+        .crc = facts.crc,
+        .method = facts.comp_method,
+        .is_encrypted = facts.encryption_method != ZIP_EM_NONE,
+    };
+    return KEEL_OK;
+}
+
+bool zip_entries_read_raw(ZipEntries *entries, size_t index, char *bytes, size_t size)
+{
+    pthread_mutex_lock(&entries->lock);
+    zip_file_t *stream = zip_fopen_index(entries->zip, index, ZIP_FL_COMPRESSED);
+    bool is_whole = stream != NULL;
+    for (size_t done = 0; is_whole && done < size; done += BYTES_IN_A_TURN) {
+        if (done > 0) {
+            pthread_mutex_unlock(&entries->lock);
+            sched_yield();
+            pthread_mutex_lock(&entries->lock);
+        }
+        size_t wanted = size - done < BYTES_IN_A_TURN ? size - done : BYTES_IN_A_TURN;
+        is_whole = zip_fread(stream, bytes + done, wanted) == (zip_int64_t)wanted;
+    }
+    if (stream) {
+        zip_fclose(stream);
+    }
+    pthread_mutex_unlock(&entries->lock);
+    return is_whole;
+}
