@@ -28,10 +28,13 @@ function test_list()
   end
   list_members("keel", keel)
   for class, metatable in pairs(debug.getregistry()) do
-    if type(metatable) == "table" and rawget(metatable, "__methods") then
+    if type(class) == "string" and type(metatable) == "table" and rawget(metatable, "__methods") then
       print("\napi class " .. class)
       for name in pairs(metatable.__methods) do
         print(("\napi method %s:%s"):format(class, name))
+      end
+      for name in pairs(metatable.__properties) do
+        print(("\napi property %s.%s"):format(class, name))
       end
     end
   end
@@ -42,7 +45,7 @@ local api = describe_api()
 
 -- A set of names for each kind of thing.
 local function new_inventory()
-  return { module = {}, class = {}, method = {}, value = {}, ["function"] = {} }
+  return { module = {}, class = {}, method = {}, property = {}, value = {}, ["function"] = {} }
 end
 
 local function live_inventory()
@@ -91,6 +94,9 @@ local function documented_inventory()
       for _, method in ipairs(ancestor.functions) do
         documented.method[name .. method.name:match ":.*"] = true
       end
+      for _, field in ipairs(ancestor.fields) do
+        documented.property[name .. "." .. field.name:gsub("%?$", "")] = true
+      end
       ancestor = classes[ancestor.parent]
     end
   end
@@ -107,18 +113,18 @@ local function missing_from(inventory, other, kinds)
     end
   end
   table.sort(missing)
-  return missing
+  return table.concat(missing, "\n")
 end
 
 function test_all_that_exists_is_documented()
-  local kinds = { "module", "function", "value", "class", "method" }
-  lu.assertEquals(missing_from(documented_inventory(), live_inventory(), kinds), {})
+  local kinds = { "module", "function", "value", "class", "method", "property" }
+  lu.assertEquals(missing_from(documented_inventory(), live_inventory(), kinds), "")
 end
 
--- Classes without methods describe plain tables, which have no metatable to find.
+-- A class and its fields may describe a plain table, which has no metatable to find.
 function test_all_that_is_documented_exists()
   local kinds = { "module", "function", "value", "method" }
-  lu.assertEquals(missing_from(live_inventory(), documented_inventory(), kinds), {})
+  lu.assertEquals(missing_from(live_inventory(), documented_inventory(), kinds), "")
 end
 
 function test_every_module_and_function_has_text()

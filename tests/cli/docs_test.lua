@@ -72,7 +72,7 @@ end
 
 TestExamples = {}
 
-for _, page in ipairs { "README.md", table.unpack(system.find("docs", "*.md")) } do
+for page in system.shell("ls *.md docs/*.md 2>/dev/null"):gmatch "[^\n]+" do
   add_tests(page)
 end
 
