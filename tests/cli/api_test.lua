@@ -28,7 +28,7 @@ function test_list()
   end
   list_members("keel", keel)
   for class, metatable in pairs(debug.getregistry()) do
-    if type(class) == "string" and type(metatable) == "table" and rawget(metatable, "__methods") then
+    if tostring(class):find "^keel%.%u" and rawget(metatable, "__methods") then
       print("\napi class " .. class)
       for name in pairs(metatable.__methods) do
         print(("\napi method %s:%s"):format(class, name))

@@ -33,7 +33,7 @@ local function parse_c(source)
 end
 
 function test_a_block_describes_the_function_below_it()
-  local open = parse_c(DOORS).modules[1].functions[1]
+  local open = parse_c(DOORS).modules[2].functions[1]
   lu.assertEquals(
     { open.name, open.text, open.where },
     { "door.open_all", "Opens one.", "l_door.c:11" }
@@ -50,7 +50,7 @@ end
 
 function test_modules_classes_and_aliases_are_found()
   local api = parse_c(DOORS)
-  local door, class = api.modules[1], api.classes[1]
+  local door, class = api.modules[2], api.classes[1]
   lu.assertEquals(
     door.fields,
     { { name = "count", type = "integer", text = "how many there are" } }
@@ -59,6 +59,12 @@ function test_modules_classes_and_aliases_are_found()
   lu.assertEquals({ class.name, class.parent }, { "keel.Door", "keel.Handle" })
   lu.assertEquals(class.functions[1].name, "keel.Door:knock")
   lu.assertEquals(api.aliases[1].type, '"in" | "out"')
+end
+
+function test_an_alias_may_list_its_choices_with_notes()
+  local alias =
+    parse_c('/// Sides.\n/// @alias keel.Side\n/// | "in" # indoors\n/// | "out"').aliases[1]
+  lu.assertEquals({ alias.type, alias.text }, { '"in" | "out"', 'Sides.\n- `"in"`: indoors' })
 end
 
 function test_the_internals_of_lua_source_stay_private()
@@ -71,8 +77,8 @@ function test_the_internals_of_lua_source_stay_private()
   }, "\n\n")
   local api = parse { { path = "bell.lua", source = source } }
   lu.assertEquals(api.classes, {})
-  lu.assertEquals(#api.modules[1].functions, 1)
-  lu.assertEquals(api.modules[1].functions[1].name, "bell.ring")
+  lu.assertEquals(#api.modules[2].functions, 1)
+  lu.assertEquals(api.modules[2].functions[1].name, "bell.ring")
 end
 
 function test_a_block_that_cannot_be_placed_is_an_error_at_its_line()

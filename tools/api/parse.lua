@@ -35,7 +35,7 @@
 ---@field text string
 ---@field type string
 
----@class api.Description each list is sorted by name; the table `keel` itself is the module "keel"
+---@class api.Description each list is sorted by name, but the first module is `keel` itself
 ---@field modules api.Table[]
 ---@field classes api.Table[]
 ---@field aliases api.Alias[]
@@ -60,8 +60,12 @@ local function add_line(block, line)
   local last = block.tags[#block.tags]
   if name then
     table.insert(block.tags, { name = name, rest = rest })
-  elseif last and (VALUE_TAGS[last.name] or (last.name == "alias" and line:find "^%s*|")) then
+  elseif last and VALUE_TAGS[last.name] then
     last.rest = last.rest .. " " .. line:match "^%s*(.-)%s*$"
+  elseif last and last.name == "alias" and line:find "^%s*|" then
+    local choice, text = line:match "^%s*|%s*([^#]-)%s*%f[#\0]#?%s*(.*)"
+    last.rest = last.rest .. " | " .. choice
+    block.text = block.text .. (text ~= "" and ("- `%s`: %s\n"):format(choice, text) or "")
   else
     block.text = block.text .. line .. "\n"
   end
@@ -218,8 +222,13 @@ return function(files)
   local root = { where = "", text = text, tags = {}, next_line = "" }
   found.modules.keel = found.modules.keel or new_entry(root, "keel")
   attach_functions(found)
+  local modules = { found.modules.keel }
+  found.modules.keel = nil
+  for _, module in ipairs(sorted(found.modules)) do
+    table.insert(modules, module)
+  end
   return {
-    modules = sorted(found.modules),
+    modules = modules,
     classes = sorted(found.classes),
     aliases = sorted(found.aliases),
   }

@@ -21,10 +21,18 @@ local function module_title(module)
   return module.name == "keel" and "keel" or "keel." .. module.name
 end
 
+--- Anchors ignore case, so `keel.Bundle` alone would get the same one as `keel.bundle`.
+---@param name string
+---@return string
+local function type_title(name)
+  return "Type " .. name
+end
+
 ---@param title string
 ---@return string
 local function link(title)
-  return ("[%s](#%s)"):format(title, title:lower():gsub("%.", ""))
+  local anchor = title:lower():gsub("%.", ""):gsub(" ", "-")
+  return ("[%s](#%s)"):format(title:match "%S+$", anchor)
 end
 
 ---@param label string
@@ -78,7 +86,10 @@ end
 local function add_section(paragraphs, title, entry)
   add(paragraphs, "## " .. title)
   add(paragraphs, entry.text)
-  add(paragraphs, entry.parent and "Has all that " .. link(entry.parent) .. " has." or "")
+  add(
+    paragraphs,
+    entry.parent and "Has all that " .. link(type_title(entry.parent)) .. " has." or ""
+  )
   add(paragraphs, value_table("Field", entry.fields, {}))
   for _, member in ipairs(entry.functions) do
     add_function(paragraphs, member)
@@ -94,7 +105,7 @@ local function contents(api)
   end
   for _, list in ipairs { api.classes, api.aliases } do
     for _, entry in ipairs(list) do
-      table.insert(types, link(entry.name))
+      table.insert(types, link(type_title(entry.name)))
     end
   end
   local format = "**Modules:**\n%s\n\n**Types:**\n%s"
@@ -109,10 +120,10 @@ return function(api)
     add_section(paragraphs, module_title(module), module)
   end
   for _, class in ipairs(api.classes) do
-    add_section(paragraphs, class.name, class)
+    add_section(paragraphs, type_title(class.name), class)
   end
   for _, alias in ipairs(api.aliases) do
-    add(paragraphs, "## " .. alias.name)
+    add(paragraphs, "## " .. type_title(alias.name))
     add(paragraphs, alias.text)
     add(paragraphs, "`" .. alias.type .. "`")
   end
