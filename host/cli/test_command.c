@@ -5,6 +5,7 @@
 #include "bindings/runtime/package.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/scratch.h"
+#include "core/base/text.h"
 #include "host/cli/commands.h"
 #include "host/cli/game.h"
 #include "host/cli/test_target.h"
@@ -56,6 +57,18 @@ static int trials_run(lua_State *L)
     return 2;
 }
 
+// hint(typed, names) gives the end of a message that suggests the nearest name, or "".
+static int trials_hint(lua_State *L)
+{
+    KeelNearest nearest = {.wanted = check_text(L, 1)};
+    for (lua_Integer i = 1; lua_geti(L, 2, i) == LUA_TSTRING; i++) {
+        keel_nearest_offer(&nearest, lua_tostring(L, -1));
+        lua_pop(L, 1);
+    }
+    lua_pushstring(L, keel_nearest_hint(&nearest));
+    return 1;
+}
+
 static int open_trials(lua_State *L)
 {
     const TestRun *run = runtime_of(L)->options.host;
@@ -63,6 +76,8 @@ static int open_trials(lua_State *L)
     lua_newtable(L);
     lua_pushcfunction(L, trials_run);
     lua_setfield(L, -2, "run");
+    lua_pushcfunction(L, trials_hint);
+    lua_setfield(L, -2, "hint");
     lua_pushstring(L, run->target.package_path);
     lua_setfield(L, -2, "package_path");
     lua_pushstring(L, run->target.only_file);

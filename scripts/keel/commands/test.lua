@@ -125,10 +125,12 @@ end
 local function main()
   local format = check_flags()
   local found = plan.find(run_trial, trials.package_path, trials.only_file)
-  local tests, unknown = plan.select(found, trials.names)
+  local unknown, known = plan.find_unknown(found, trials.names)
   if unknown then
-    stop(FAILED, ("no test, class or test file is named '%s'"):format(unknown))
+    local hint = trials.hint(unknown, known)
+    stop(FAILED, ("no test, class or test file is named '%s'%s"):format(unknown, hint))
   end
+  local tests = plan.select(found, trials.names)
   local proxies = {}
   for index, test in ipairs(tests) do
     proxies[index] = make_proxy(test)

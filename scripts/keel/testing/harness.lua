@@ -59,8 +59,7 @@ end
 ---@return boolean
 local function attempt(fn, ...)
   local succeeded, failure = xpcall(fn, function(raised)
-    local has_text = type(raised) == "string" or (getmetatable(raised) or {}).__tostring
-    return traceback(has_text and tostring(raised) or lu.prettystr(raised), 2)
+    return traceback(type(raised) == "string" and raised or lu.prettystr(raised), 2)
   end, ...)
   if not succeeded and not failure:find(lu.SUCCESS_PREFIX, 1, true) then
     host.fail(failure)

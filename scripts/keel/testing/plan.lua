@@ -65,32 +65,52 @@ function plan.find(list, package_path, only_file)
   return tests
 end
 
--- The tests that the names select, and a name that selects none, if there is one. What did not
--- load is always selected, since it may hold the test that was meant.
+-- The words that select a test: its name, its class and its file.
+---@param test testing.Test
+---@return string[]
+local function selectors(test)
+  return { test.name, test.name:match "^[^.]*", test.file }
+end
+
+-- The tests that the names select. What did not load is always among them, since it may hold the
+-- test that was meant.
 ---@param tests testing.Test[]
----@param names string[] of tests, classes or files
----@return testing.Test[] selected, string? unknown
+---@param names string[]
+---@return testing.Test[]
 function plan.select(tests, names)
-  local selected, is_known, is_any_broken = {}, {}, false
+  local is_wanted, selected = {}, {}
+  for _, name in ipairs(names) do
+    is_wanted[name] = true
+  end
   for _, test in ipairs(tests) do
-    local is_selected = #names == 0 or test.failure ~= nil
-    for _, name in ipairs(names) do
-      if name == test.name or name == test.name:match "^[^.]*" or name == test.file then
-        is_selected = true
-        is_known[name] = true
-      end
-    end
-    is_any_broken = is_any_broken or test.failure ~= nil
-    if is_selected then
+    local name, class, file = table.unpack(selectors(test))
+    if #names == 0 or test.failure or is_wanted[name] or is_wanted[class] or is_wanted[file] then
       table.insert(selected, test)
     end
   end
-  for _, name in ipairs(names) do
-    if not is_known[name] and not is_any_broken then
-      return selected, name
+  return selected
+end
+
+-- The first name that selects nothing, with those that would. Nil if something did not load.
+---@param tests testing.Test[]
+---@param names string[]
+---@return string? unknown, string[]? known
+function plan.find_unknown(tests, names)
+  local known, is_known = {}, {}
+  for _, test in ipairs(tests) do
+    if test.failure then
+      return nil
+    end
+    for _, selector in ipairs(selectors(test)) do
+      table.insert(known, selector)
+      is_known[selector] = true
     end
   end
-  return selected
+  for _, name in ipairs(names) do
+    if not is_known[name] then
+      return name, known
+    end
+  end
 end
 
 return plan

@@ -13,7 +13,7 @@ local function own_frames(traceback)
   for line in traceback:gmatch "\n%s*([^\n]+)" do
     local is_ours = line:find "^keel:" or line:find "^%[C%]" or line:find "^%(%.%.%.tail"
     if not is_ours and not line:find "[/\\]luaunit%.lua:%d+:" then
-      table.insert(frames, (line:gsub("in function <(.*)>$", "in the function at %1")))
+      table.insert(frames, line)
     end
   end
   return frames
