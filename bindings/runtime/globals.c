@@ -120,7 +120,7 @@ void globals_open(lua_State *L, void *unused)
     change_os(L);
     offer_modules(L, runtime);
     require_open(L);
-    views_open(L);
+    views_open(L, &runtime->schemas);
     if (runtime->options.has_seed) {
         seed_random(L, runtime->options.seed, vm_of(L)->name);
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/value/node.h"
+#include "core/value/schemas.h"
 
 #include <lua.h>
 
@@ -17,8 +18,9 @@ typedef struct ViewHooks {
 } ViewHooks;
 
 // Once for each new state, when it has the global `keel`: adds `keel.copy`, and teaches `next`
-// and the table library about views.
-void views_open(lua_State *L);
+// and the table library about views. Struct types are looked up by name in `schemas`, which must
+// outlive the state.
+void views_open(lua_State *L, const KeelSchemas *schemas);
 
 // Pushes a view of a table, a struct or a set, and any other value as it is.
 void push_view(lua_State *L, KeelValue value);

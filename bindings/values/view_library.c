@@ -1,6 +1,7 @@
 // Lua's own functions, taught about views. Those of the table library would work as they are, but
 // through many single writes: an owner would see each step, and a refusal would leave half done.
 #include "bindings/values/convert.h"
+#include "bindings/values/struct_type.h"
 #include "bindings/values/view_object.h"
 #include "bindings/values/view_write.h"
 #include "bindings/vm/arguments.h"
@@ -166,8 +167,9 @@ static void wrap(lua_State *L, const char *name, lua_CFunction wrapper)
     lua_setfield(L, -2, name);
 }
 
-void views_open(lua_State *L)
+void views_open(lua_State *L, const KeelSchemas *schemas)
 {
+    struct_types_use(L, schemas);
     lua_pushglobaltable(L);
     wrap(L, "next", next_of_any);
     lua_getfield(L, -1, "table");
