@@ -73,9 +73,9 @@ typedef struct KeelFileSystem {
     // it leads nowhere, and KEEL_REFUSED if its links go round in a circle.
     KeelStatus (*resolve)(void *context, const char *path, KeelBuffer *out, KeelError *error);
 
-    // KEEL_DAMAGED if the file is not a whole zip.
+    // KEEL_DAMAGED if the file is not a whole zip, and KEEL_TOO_LARGE beyond `entry_limit`.
     KeelStatus (*open_archive)(void *context, KeelMemory *memory, const char *path,
-                               KeelArchive **archive, KeelError *error);
+                               size_t entry_limit, KeelArchive **archive, KeelError *error);
 } KeelFileSystem;
 
 // The failure of every `read` whose limit is passed.

@@ -1,7 +1,5 @@
 #include "core/packages/archive.h"
 
-#include "core/packages/files.h"
-
 static const char *method_name(uint16_t method)
 {
     switch (method) {
@@ -51,10 +49,6 @@ static KeelStatus read_entry(void *context, size_t number, size_t limit, KeelBuf
 KeelStatus keel_archive_make_tree(KeelMemory *memory, const char *path, KeelArchive *archive,
                                   KeelTree **tree, KeelError *error)
 {
-    if (archive->count > KEEL_ENTRY_LIMIT) {
-        return keel_fail(error, KEEL_TOO_LARGE, "%s has %zu entries, and the limit is %d", path,
-                         archive->count, KEEL_ENTRY_LIMIT);
-    }
     KeelTree *made = keel_tree_new(memory, path, (KeelTreeReader){archive, read_entry});
     if (!made) {
         return keel_fail_memory(error);

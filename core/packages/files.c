@@ -144,7 +144,7 @@ static KeelStatus mount_archive(KeelFiles *files, const char *path, KeelError *e
 {
     KeelIndex *index = &files->index;
     KeelStatus status = index->system.open_archive(index->system.context, index->memory, path,
-                                                   &files->archive, error);
+                                                   KEEL_ENTRY_LIMIT, &files->archive, error);
     if (status == KEEL_OK) {
         status = keel_archive_make_tree(index->memory, path, files->archive, &files->tree, error);
     }

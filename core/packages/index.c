@@ -204,17 +204,7 @@ static KeelStatus note_child(KeelIndex *index, KeelFile *folder, const char *nam
                              KeelPathInfo info, KeelFile **child, KeelError *error)
 {
     *child = get_child(index, folder, name);
-    if (!*child || !update(index, *child, info)) {
-        return keel_fail_memory(error);
-    }
-    (*child)->is_seen = true;
-    if (*counter_of(index, (*child)->state) > KEEL_ENTRY_LIMIT) {
-        const char *what = (*child)->state == KEEL_FILE_FOLDER ? "folders" : "files";
-        set_state(index, *child, KEEL_FILE_ABSENT, NULL);
-        return keel_fail(error, KEEL_TOO_LARGE, "%s has more than %d %s", index->root->location,
-                         KEEL_ENTRY_LIMIT, what);
-    }
-    return KEEL_OK;
+    return *child && update(index, *child, info) ? KEEL_OK : keel_fail_memory(error);
 }
 
 KeelStatus keel_index_open(KeelIndex *index, const char *folder, KeelError *error)
@@ -261,9 +251,19 @@ typedef struct Reading {
 
 static KeelStatus visit(void *context, const char *name, KeelPathInfo info, KeelError *error)
 {
-    Reading *reading = context;
+    const Reading *reading = context;
+    KeelIndex *index = reading->index;
     KeelFile *child = NULL;
-    return note_child(reading->index, reading->folder, name, info, &child, error);
+    KeelStatus status = note_child(index, reading->folder, name, info, &child, error);
+    if (status != KEEL_OK) {
+        return status;
+    }
+    child->is_seen = true;
+    if (*counter_of(index, child->state) > KEEL_ENTRY_LIMIT) {
+        return keel_fail(error, KEEL_TOO_LARGE, "%s has more than %d %s", index->root->location,
+                         KEEL_ENTRY_LIMIT, child->state == KEEL_FILE_FOLDER ? "folders" : "files");
+    }
+    return KEEL_OK;
 }
 
 KeelStatus keel_index_read_folder(KeelIndex *index, KeelFile *folder, KeelError *error)

@@ -55,6 +55,10 @@ static KeelStatus find_loose_child(KeelIndex *index, KeelFile *folder, const cha
     if (status == KEEL_OK && (*child || !folder->is_read)) {
         status = keel_index_read_folder(index, folder, error);
     }
+    if (status == KEEL_IO_ERROR || status == KEEL_TOO_LARGE) {
+        *child = NULL; // only the exact name can be found in such a folder, and it is not there
+        return KEEL_OK;
+    }
     return status == KEEL_OK ? keel_index_find(index, folder, name, child, error) : status;
 }
 

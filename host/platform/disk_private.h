@@ -15,5 +15,5 @@ int64_t disk_read_at(int descriptor, void *bytes, size_t size, uint64_t offset);
 KeelStatus disk_replace(void *context, const char *path, const void *bytes, size_t size,
                         KeelError *error);
 
-KeelStatus disk_open_zip(void *context, KeelMemory *memory, const char *path, KeelArchive **archive,
-                         KeelError *error);
+KeelStatus disk_open_zip(void *context, KeelMemory *memory, const char *path, size_t entry_limit,
+                         KeelArchive **archive, KeelError *error);

@@ -130,8 +130,8 @@ static KeelStatus describe_entries(Zip *zip, KeelError *error)
     return status;
 }
 
-KeelStatus disk_open_zip(void *context, KeelMemory *memory, const char *path, KeelArchive **archive,
-                         KeelError *error)
+KeelStatus disk_open_zip(void *context, KeelMemory *memory, const char *path, size_t entry_limit,
+                         KeelArchive **archive, KeelError *error)
 {
     (void)context;
     size_t path_size = strlen(path) + 1;
@@ -140,7 +140,7 @@ KeelStatus disk_open_zip(void *context, KeelMemory *memory, const char *path, Ke
         return keel_fail_memory(error);
     }
     memcpy(zip->path, path, path_size);
-    KeelStatus status = zip_entries_open(memory, zip->path, &zip->raw, error);
+    KeelStatus status = zip_entries_open(memory, zip->path, entry_limit, &zip->raw, error);
     if (status == KEEL_OK) {
         status = describe_entries(zip, error);
     }

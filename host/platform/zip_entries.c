@@ -6,8 +6,10 @@
 #include "host/platform/disk_private.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zip.h>
@@ -115,8 +117,37 @@ static KeelStatus parse_directory(ZipEntries *entries, KeelError *error)
     return status;
 }
 
-KeelStatus zip_entries_open(KeelMemory *memory, const char *path, ZipEntries **entries,
-                            KeelError *error)
+// The number of entries in the zip64 record, where it has its usual place, or else 0. libzip would
+// spend seconds and a gigabyte on millions of them before it told us.
+static uint64_t claimed_count(const ZipEntries *entries)
+{
+    enum { TAIL_SIZE = 56 + 20 + 22, COUNT_OFFSET = 32 }; // the record, its locator and the end
+    unsigned char tail[TAIL_SIZE];
+    if (entries->size < TAIL_SIZE ||
+        disk_read_at(entries->descriptor, tail, TAIL_SIZE, entries->size - TAIL_SIZE) !=
+            TAIL_SIZE ||
+        memcmp(tail, "PK\6\6", 4) != 0) {
+        return 0;
+    }
+    uint64_t count = 0;
+    for (int i = 7; i >= 0; i--) {
+        count = count << 8 | tail[COUNT_OFFSET + i];
+    }
+    return count;
+}
+
+static KeelStatus check_count(const ZipEntries *entries, uint64_t count, size_t limit,
+                              KeelError *error)
+{
+    if (count > limit) {
+        return keel_fail(error, KEEL_TOO_LARGE, "%s has %" PRIu64 " entries, and the limit is %zu",
+                         entries->path, count, limit);
+    }
+    return KEEL_OK;
+}
+
+KeelStatus zip_entries_open(KeelMemory *memory, const char *path, size_t limit,
+                            ZipEntries **entries, KeelError *error)
 {
     ZipEntries *opened = keel_allocate(memory, sizeof *opened);
     if (!opened || pthread_mutex_init(&opened->lock, NULL) != 0) {
@@ -128,7 +159,13 @@ KeelStatus zip_entries_open(KeelMemory *memory, const char *path, ZipEntries **e
     zip_error_init(&opened->source_error);
     KeelStatus status = disk_open_file(path, &opened->descriptor, &opened->size, error);
     if (status == KEEL_OK) {
+        status = check_count(opened, claimed_count(opened), limit, error);
+    }
+    if (status == KEEL_OK) {
         status = parse_directory(opened, error);
+    }
+    if (status == KEEL_OK) {
+        status = check_count(opened, zip_entries_count(opened), limit, error);
     }
     if (status != KEEL_OK) {
         zip_entries_close(opened);

@@ -7,8 +7,8 @@
 typedef struct ZipEntries ZipEntries;
 
 // Borrows the path.
-KeelStatus zip_entries_open(KeelMemory *memory, const char *path, ZipEntries **entries,
-                            KeelError *error);
+KeelStatus zip_entries_open(KeelMemory *memory, const char *path, size_t limit,
+                            ZipEntries **entries, KeelError *error);
 
 // Harmless on NULL.
 void zip_entries_close(ZipEntries *entries);

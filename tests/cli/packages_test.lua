@@ -194,6 +194,24 @@ function test_scripts_and_manifests_have_limits()
   end
 end
 
+function test_too_many_entries_are_refused_before_any_is_read()
+  local bytes = zips.build(game {}, { zip64 = true, count = 200001 })
+  assert_refused(run_zip(bytes), "game.zip has 200001 entries, and the limit is 200000")
+end
+
+function test_a_large_entry_is_read_in_turns()
+  local numbers = {}
+  for index = 1, 200000 do
+    numbers[index] = index * 7919 % 1000003
+  end
+  local text = table.concat(numbers)
+  local folder = game_folder { ["a.txt"] = text }
+  for _, level in ipairs { "-0", "-1" } do
+    local result = support.run { "run", support.zip(folder, { level }) }
+    lu.assertTrue(result.stdout == "a.txt=" .. text .. "\n", result.stderr)
+  end
+end
+
 function test_pipes_and_links_on_the_disk()
   local folder = game_folder { ["a.txt"] = "A" }
   shell(folder, "mkfifo pipe.txt; ln -s gone broken.txt")

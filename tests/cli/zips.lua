@@ -76,7 +76,7 @@ local function write_end(count, size, offset, options)
 end
 
 -- An entry is { name, bytes }, and may set method, flags, mode, crc, size, packed and packed_size.
--- The options are zip64, descriptors and comment.
+-- The options are zip64, descriptors, comment and a false count.
 function zips.build(entries, options)
   options = options or {}
   local bodies, records, offset = {}, {}, 0
@@ -85,7 +85,9 @@ function zips.build(entries, options)
     offset = offset + #bodies[index]
   end
   local directory = table.concat(records)
-  return table.concat(bodies) .. directory .. write_end(#entries, #directory, offset, options)
+  return table.concat(bodies)
+    .. directory
+    .. write_end(options.count or #entries, #directory, offset, options)
 end
 
 return zips

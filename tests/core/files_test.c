@@ -1,4 +1,3 @@
-#include "core/packages/archive.h"
 #include "core/packages/manifest.h"
 #include "tests/core/support/fake_disk.h"
 #include "tests/core/support/test.h"
@@ -256,6 +255,8 @@ static void a_loose_folder_is_read_only_as_needed(void **state)
 
     fake_disk_remove(disk, "/home/lib/util.lua");
     assert_string_equal(contents(fixture, "lib/util.lua"), "upper");
+    fake_disk_forbid(disk, "/home/music");
+    assert_contains(contents(fixture, "music/b.ogg"), "there is no file");
 }
 
 static const KeelEmbeddedFile EMBEDDED[] = {{"init.lua", "one", 3}, {"lib/b.lua", "two", 3}};
@@ -395,18 +396,6 @@ static void every_allocation_may_fail(void **state)
     fail_each_allocation(fixture, use_embedded);
 }
 
-static void a_zip_may_not_pass_the_entry_limit(void **state)
-{
-    Fixture *fixture = *state;
-    KeelArchive archive = {.count = KEEL_ENTRY_LIMIT + 1};
-    KeelTree *tree = NULL;
-    assert_int_equal(
-        keel_archive_make_tree(fixture->memory, "a.zip", &archive, &tree, &fixture->error),
-        KEEL_TOO_LARGE);
-    assert_string_equal(fixture->error.message,
-                        "a.zip has 200001 entries, and the limit is 200000");
-}
-
 static void links_may_not_multiply_past_the_entry_limit(void **state)
 {
     Fixture *fixture = *state;
@@ -437,7 +426,6 @@ int main(void)
         FILES_TEST(a_manifest_warns_by_line),
         FILES_TEST(a_manifest_needs_a_good_name_and_version),
         FILES_TEST(every_allocation_may_fail),
-        FILES_TEST(a_zip_may_not_pass_the_entry_limit),
         FILES_TEST(links_may_not_multiply_past_the_entry_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

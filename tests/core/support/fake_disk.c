@@ -163,10 +163,11 @@ static KeelStatus resolve(void *context, const char *path, KeelBuffer *out, Keel
 }
 
 static KeelStatus open_archive(void *context, KeelMemory *memory, const char *path,
-                               KeelArchive **archive, KeelError *error)
+                               size_t entry_limit, KeelArchive **archive, KeelError *error)
 {
     (void)context;
     (void)memory;
+    (void)entry_limit;
     (void)archive;
     return keel_fail(error, KEEL_DAMAGED, "%s is not a zip", path);
 }

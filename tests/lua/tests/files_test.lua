@@ -49,7 +49,7 @@ function test_misuse_raises_at_the_callers_line()
     assert_raises("string", call, nil)
     assert_raises("string", call, 0 / 0)
     assert_raises("string", call, {})
-    assert_raises("NUL", call, "mod.ini\0.png")
+    assert_raises("zero byte", call, "mod.ini\0.png")
   end
   assert_raises("has a '{' with no '}'", files.list, "{a,b")
   assert_raises("has '..' in it", files.list, "../*")
