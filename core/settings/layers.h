@@ -1,0 +1,19 @@
+// Reading the layers: the two files and the overrides. What cannot be used is reported in the
+// platform's log, and the layer below counts. Only a lack of memory makes these calls fail.
+#pragma once
+
+#include "core/settings/settings.h"
+
+// Gives a new block its values. The first call reads the files.
+KeelStatus keel_settings_load_block(KeelBlock *block, KeelError *error);
+
+// Reads the files again and applies what differs, as changes to announce. Unsaved changes stay,
+// and so do the values of a file that can no longer be read.
+KeelStatus keel_settings_reload(KeelSettings *settings, KeelError *error);
+
+// Warns of sections that look like a block's id, mistyped. Others may be those of absent mods.
+void keel_settings_report_sections(const KeelSettings *settings);
+
+// Whether every override has found its block. `report` logs those that have not, at that level.
+bool keel_settings_overrides_are_used(const KeelSettings *settings);
+void keel_settings_report_overrides(const KeelSettings *settings, KeelLogLevel level);

@@ -1,0 +1,168 @@
+#include "core/settings/store.h"
+
+static KeelStatus read_bytes(const KeelStore *store, KeelBuffer *bytes, KeelError *error)
+{
+    if (store->archive) {
+        return keel_files_read(store->archive, store->archived, KEEL_STORE_LIMIT, bytes, error);
+    }
+    if (!store->path) {
+        return KEEL_OK;
+    }
+    const KeelFileSystem *files = &store->platform->files;
+    KeelStatus status = files->read(files->context, store->path, KEEL_STORE_LIMIT, bytes, error);
+    return status == KEEL_NOT_FOUND ? KEEL_OK : status;
+}
+
+static KeelStatus read_ini(const KeelStore *store, KeelBuffer *bytes, KeelIni *ini,
+                           KeelError *error)
+{
+    KeelStatus status = read_bytes(store, bytes, error);
+    if (status != KEEL_OK) {
+        return status;
+    }
+    KeelError cause;
+    status = keel_ini_parse(store->memory, keel_buffer_text(bytes), bytes->size, ini, &cause);
+    return status == KEEL_OK ? KEEL_OK
+                             : keel_fail(error, status, "%s: %s", store->path, cause.message);
+}
+
+KeelStatus keel_store_read(KeelStore *store, KeelError *error)
+{
+    KeelBuffer bytes = {.memory = store->memory};
+    KeelIni ini = {0};
+    KeelStatus status = read_ini(store, &bytes, &ini, error);
+    if (status == KEEL_OK) {
+        keel_ini_free(&store->ini);
+        store->ini = ini;
+    }
+    keel_buffer_free(&bytes);
+    return status;
+}
+
+static KeelStoreEdit *find_edit(const KeelStore *store, KeelStoreEdit like)
+{
+    for (size_t i = 0; i < store->edits.count; i++) {
+        KeelStoreEdit *edit = &store->edits.items[i];
+        if (keel_value_equal(edit->key, like.key) &&
+            keel_value_equal(edit->section, like.section)) {
+            return edit;
+        }
+    }
+    return NULL;
+}
+
+static void release_edit(KeelStoreEdit edit)
+{
+    keel_value_release(edit.section);
+    keel_value_release(edit.key);
+    keel_value_release(edit.text);
+}
+
+bool keel_store_reserve(KeelStore *store)
+{
+    return keel_array_reserve(store->memory, &store->edits, store->edits.count + 1);
+}
+
+void keel_store_edit(KeelStore *store, KeelStoreEdit edit)
+{
+    KeelStoreEdit *place = find_edit(store, edit);
+    if (place) {
+        release_edit(*place);
+    } else {
+        place = &store->edits.items[store->edits.count++];
+    }
+    place->section = keel_value_retain(edit.section);
+    place->key = keel_value_retain(edit.key);
+    place->text = keel_value_retain(edit.text);
+}
+
+bool keel_store_has_unsaved(const KeelStore *store)
+{
+    return store->path && !store->archive && store->edits.count > 0;
+}
+
+static bool must_wait(KeelStoreEdit edit, const KeelStore *below)
+{
+    return edit.text.type == KEEL_NIL && below && keel_store_has_unsaved(below) &&
+           find_edit(below, edit);
+}
+
+static KeelStatus apply_edit(KeelIni *ini, KeelStoreEdit edit)
+{
+    const char *section = edit.section.string->bytes;
+    const char *key = edit.key.string->bytes;
+    if (edit.text.type == KEEL_NIL) {
+        return keel_ini_remove(ini, section, key);
+    }
+    return keel_ini_set(ini, section, key, edit.text.string->bytes, edit.text.string->size);
+}
+
+static KeelStatus write_if_changed(const KeelStore *store, const KeelIni *ini,
+                                   const KeelBuffer *old, KeelError *error)
+{
+    const KeelFileSystem *files = &store->platform->files;
+    KeelBuffer bytes = {.memory = store->memory};
+    keel_ini_write(ini, &bytes);
+    const char *text = keel_buffer_text(&bytes);
+    KeelStatus status = KEEL_OK;
+    if (bytes.failed) {
+        status = keel_fail_memory(error);
+    } else if (bytes.size > KEEL_STORE_LIMIT) {
+        status = keel_fail(error, KEEL_TOO_LARGE, "%s: would be larger than %d MiB", store->path,
+                           KEEL_STORE_LIMIT >> 20);
+    } else if (bytes.size != old->size || memcmp(text, keel_buffer_text(old), old->size) != 0) {
+        status = files->replace(files->context, store->path, text, bytes.size, error);
+    }
+    keel_buffer_free(&bytes);
+    return status;
+}
+
+static void forget_saved_edits(KeelStore *store, const KeelStore *below)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < store->edits.count; i++) {
+        if (must_wait(store->edits.items[i], below)) {
+            store->edits.items[kept++] = store->edits.items[i];
+        } else {
+            release_edit(store->edits.items[i]);
+        }
+    }
+    store->edits.count = kept;
+}
+
+KeelStatus keel_store_save(KeelStore *store, const KeelStore *below, KeelError *error)
+{
+    if (!keel_store_has_unsaved(store)) {
+        return KEEL_OK;
+    }
+    KeelBuffer old = {.memory = store->memory};
+    KeelIni ini = {0};
+    KeelStatus status = read_ini(store, &old, &ini, error);
+    for (size_t i = 0; status == KEEL_OK && i < store->edits.count; i++) {
+        KeelStoreEdit edit = store->edits.items[i];
+        if (!must_wait(edit, below) && apply_edit(&ini, edit) != KEEL_OK) {
+            status = keel_fail_memory(error);
+        }
+    }
+    if (status == KEEL_OK) {
+        status = write_if_changed(store, &ini, &old, error);
+    }
+    keel_buffer_free(&old);
+    if (status != KEEL_OK) {
+        keel_ini_free(&ini);
+        return status;
+    }
+    forget_saved_edits(store, below);
+    keel_ini_free(&store->ini);
+    store->ini = ini;
+    return KEEL_OK;
+}
+
+void keel_store_free(KeelStore *store)
+{
+    forget_saved_edits(store, NULL);
+    keel_array_free(&store->edits);
+    keel_ini_free(&store->ini);
+    keel_free(store->path);
+    store->path = NULL;
+}
