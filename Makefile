@@ -54,7 +54,7 @@ clean:
 
 build/packages/%: vendor/packages.txt
 	@mkdir -p $(@D)
-	@flock $(@D) vendor/install.sh $*
+	@$(if $(shell command -v flock),flock $(@D)) vendor/install.sh $*
 	@touch $@
 
 # Generated files. A list changes only when its contents do, so adding or removing a file counts as

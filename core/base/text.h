@@ -28,7 +28,7 @@ void keel_text_escape(KeelBuffer *out, const char *bytes, size_t size);
 
 // The shortest decimal that reads back as the same double. A whole number keeps its ".0".
 typedef struct KeelNumberText {
-    char text[32];
+    char text[40];
 } KeelNumberText;
 
 KeelNumberText keel_number_text(double number);
