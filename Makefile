@@ -48,7 +48,7 @@ help:
 	@: $(info $(HELP))
 
 clean:
-	rm -rf build
+	rm -rf build $(DEMO)/assets
 
 # System packages. Each goal's are installed in turn, because apt runs only once at a time.
 
@@ -108,7 +108,15 @@ docs: build/stubs/keel.lua
 
 DEMO := scripts/examples/dungeon
 
-build/dungeon.zip: always | build/packages/demo
+# Its tiles and rooms are generated, which keeps hundreds of small files out of the repository.
+$(DEMO)/assets: $(call find,tools/art,*.lua) | build/packages/build
+	@rm -rf $@ build/assets
+	@$(LUA) tools/art/dungeon.lua build/assets
+	@mv build/assets $@
+
+all: $(DEMO)/assets
+
+build/dungeon.zip: $(DEMO)/assets always | build/packages/demo
 	@rm -f $@
 	@cd $(DEMO) && zip -q -r -X $(abspath $@) . -x 'tests/*'
 

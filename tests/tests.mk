@@ -34,10 +34,10 @@ build/results/$1/core/%: build-$1
 build/results/$1/lua/%: build-$1
 	$$(RECORD) build/$1/keel test tests/lua/tests/$$*_test.lua
 
-build/results/$1/example/%: build-$1
+build/results/$1/example/%: build-$1 $(DEMO)/assets
 	$$(RECORD) build/$1/keel test scripts/examples/$$*
 
-build/results/$1/cli/%: build-$1
+build/results/$1/cli/%: build-$1 $(DEMO)/assets
 	$$(RECORD) env KEEL=build/$1/keel $(LUA) tests/cli/$$*_test.lua
 endef
 
