@@ -134,8 +134,12 @@ static int l_task_real_wait(lua_State *L)
 static int open_task(lua_State *L)
 {
     static const luaL_Reg functions[] = {
-        {"spawn", l_task_spawn}, {"defer", l_task_defer}, {"delay", l_task_delay},
-        {"every", l_task_every}, {"wait", l_task_wait},   {"cancel", l_handle_release},
+        {"spawn", l_task_spawn},
+        {"defer", l_task_defer},
+        {"delay", l_task_delay},
+        {"every", l_task_every},
+        {"wait", l_task_wait},
+        {"cancel", l_handle_release},
         {NULL, NULL},
     };
     static const luaL_Reg real_functions[] = {

@@ -106,7 +106,8 @@ static void compile_lone_script(lua_State *L, void *context)
     const KeelFileSystem *files = &package->runtime->platform->files;
     KeelBuffer *text = push_scratch(L);
     KeelError error;
-    check_result(L, files->read(files->context, package->lone_script, KEEL_SCRIPT_LIMIT, text, &error),
+    check_result(L,
+                 files->read(files->context, package->lone_script, KEEL_SCRIPT_LIMIT, text, &error),
                  &error);
     script_push_text(L, keel_buffer_text(text), text->size, package->lone_script);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &lone_script_key);
@@ -166,7 +167,8 @@ KeelStatus loader_add_builtin(Runtime *runtime)
     }
     package->order = UINT32_MAX;
     KeelMemory *memory = package->vm.memory;
-    KeelStatus status = keel_manifest_make(memory, "keel", KEEL_VERSION, "Keel", &package->manifest);
+    KeelStatus status =
+        keel_manifest_make(memory, "keel", KEEL_VERSION, "Keel", &package->manifest);
     if (status != KEEL_OK) {
         return status;
     }

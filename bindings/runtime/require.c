@@ -142,8 +142,8 @@ static int raise_not_found(lua_State *L, const Package *owner, const char *name,
             keel_nearest_offer(&nearest, lua_tostring(L, -2));
         }
     }
-    const char *hint = keel_text_ends_with(name, ".lua") ? "; leave out the '.lua'"
-                                                         : keel_nearest_hint(&nearest);
+    const char *hint =
+        keel_text_ends_with(name, ".lua") ? "; leave out the '.lua'" : keel_nearest_hint(&nearest);
     const char *stem = luaL_gsub(L, rest, ".", "/");
     raise_error(L, "module '%s' not found: the package %s has no %s.lua or %s/init.lua%s", name,
                 owner->manifest.name, stem, stem, hint);

@@ -67,7 +67,7 @@ struct Runtime {
     KEEL_ARRAY(Package *) packages; // in load order
     uint32_t next_order;
     Package *game;
-    Package *builtin; // not among `packages`; its state opens on first use
+    Package *builtin;  // not among `packages`; its state opens on first use
     char *user_folder; // NULL until the game's name is known, or when nothing is stored
 
     KeelMap entries; // the registry, by id
@@ -93,7 +93,7 @@ struct Runtime {
     int quit_status;
 };
 
-KeelStatus runtime_create(const RuntimeOptions *options, Runtime **runtime);
+KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created);
 
 // Loads a .lua file, a package folder or a package zip, and runs its init.lua. Once, and first.
 // On failure the reason has been logged, and nothing of the package is left.

@@ -26,7 +26,7 @@ extern const EntryKind task_kind;
 Entry *task_new(lua_State *L, int argument_count);
 
 // Runs the task until it waits or ends, from any state or none. Its error is reported, not raised.
-void task_run(Entry *task);
+void task_run(Entry *entry);
 
 // task_new, then task_run.
 void task_spawn(lua_State *L, int argument_count);

@@ -146,7 +146,8 @@ static void remember(Vm *vm, uint64_t place, const char *message)
 {
     Failures *failures = vm->failures;
     size_t count = failures->in_order.count;
-    if (count == REMEMBERED_LIMIT || !keel_array_reserve(vm->memory, &failures->in_order, count + 1)) {
+    if (count == REMEMBERED_LIMIT ||
+        !keel_array_reserve(vm->memory, &failures->in_order, count + 1)) {
         return;
     }
     size_t size = strcspn(message, "\n");

@@ -115,7 +115,8 @@ end
 function TestErrors.test_any_value_can_be_an_error()
   local result = support.run_script [[
     keel.task.spawn(function() error {} end)
-    keel.task.spawn(function() error(setmetatable({}, { __tostring = function() return "mine" end })) end)
+    local mine = setmetatable({}, { __tostring = function() return "mine" end })
+    keel.task.spawn(function() error(mine) end)
     keel.task.spawn(function() error(setmetatable({}, { __tostring = error })) end)
     keel.task.spawn(function() error() end)
     print "alive"]]

@@ -24,7 +24,9 @@ app.on_start(function()
   print(("Loaded %d tiles and %d kinds of room."):format(bundle.stats().count, #rooms))
 
   local general = options.general
-  print(("%s sets out. The best trip so far found %d gold."):format(general.hero, general.best_gold))
+  print(
+    ("%s sets out. The best trip so far found %d gold."):format(general.hero, general.best_gold)
+  )
   local gold = trip.run(Map.new(rooms, options.exploring.sight))
   print(("%s comes home with %d gold."):format(general.hero, gold))
   general.best_gold = math.max(general.best_gold, gold)

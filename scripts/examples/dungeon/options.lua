@@ -16,7 +16,15 @@ options.exploring = settings.define {
   name = "Dungeon Exploring",
   fields = {
     { "speed", 36, min = 1, max = 200, label = "Walking speed", category = "Hero" },
-    { "rooms", 5, type = "integer", min = 1, max = 1000, label = "Rooms a trip", category = "Hero" },
+    {
+      "rooms",
+      5,
+      type = "integer",
+      min = 1,
+      max = 1000,
+      label = "Rooms a trip",
+      category = "Hero",
+    },
     { "sight", 20, min = 0, max = 100, label = "Sight", category = "World" },
   },
 }
