@@ -13,8 +13,9 @@ RuntimeOptions game_options(const Host *host, const CommandLine *line)
         .builtin_files = builtin_files,
         .builtin_file_count = builtin_file_count,
         .rate = line->rate,
-        .has_seed = line->has_seed,
-        .seed = line->seed,
+        // Lua's own seed is the same for a whole second where addresses are not randomised.
+        .has_seed = true,
+        .seed = line->has_seed ? line->seed : (int64_t)uv_hrtime(),
         .user_folder = line->user_folder,
         .data_folder = host->data_folder,
         .setting_overrides = words_from(&line->setting_overrides, 0),

@@ -128,7 +128,6 @@ static KeelStatus prepare(TestRun *run, KeelError *error)
     suite->options = game_options(suite->host, suite->line);
     suite->options.modules = run->modules.items;
     suite->options.user_folder = run->user_folder;
-    suite->options.has_seed = true;
     suite->options.seed = suite->line->has_seed ? suite->line->seed : DEFAULT_SEED;
     return status;
 }
