@@ -1,6 +1,8 @@
 #include "core/value/json_parse.h"
 
+#include "core/base/array.h"
 #include "core/base/encoding.h"
+#include "core/base/text.h"
 #include "core/value/value.h"
 
 #include <errno.h>
@@ -13,6 +15,7 @@
 enum { TEXT_LIMIT = 128 << 20 };
 
 static const char DIGITS[] = "0123456789";
+static const char BLANKS[] = " \t\r\n";
 
 // Counted as Jansson counts: from 1, in characters.
 static void add_position(KeelError *error, const char *text, const char *at)
@@ -74,6 +77,14 @@ static char *pass_number(char *at)
     return end;
 }
 
+static char *pass_token(char *at)
+{
+    if (*at == '"') {
+        return skip_string(at);
+    }
+    return *at == '-' || (*at >= '0' && *at <= '9') ? pass_number(at) : at + 1;
+}
+
 // Checks the limits, and respells the integers that are too large. Syntax is left to Jansson.
 static KeelStatus prepare(char *text, size_t allowance, KeelError *error)
 {
@@ -99,8 +110,7 @@ static KeelStatus prepare(char *text, size_t allowance, KeelError *error)
             add_position(error, text, at);
             return KEEL_TOO_LARGE;
         }
-        bool starts_number = *at == '-' || (*at >= '0' && *at <= '9');
-        at = *at == '"' ? skip_string(at) : starts_number ? pass_number(at) : at + 1;
+        at = pass_token(at);
     }
     return KEEL_OK;
 }
@@ -112,7 +122,7 @@ static bool closes_after_comma(const char *text, const char *end)
     if (*at != ']' && *at != '}') {
         return false;
     }
-    while (at > text && strchr(" \t\r\n", at[-1])) {
+    while (at > text && strchr(BLANKS, at[-1])) {
         at--;
     }
     return at > text && at[-1] == ',';
@@ -121,22 +131,27 @@ static bool closes_after_comma(const char *text, const char *end)
 // What to do about the mistakes that people make most.
 static const char *advice(const char *text, const json_error_t *problem)
 {
-    if (json_error_code(problem) == json_error_invalid_utf8) {
-        return "; save the text as UTF-8";
+    static const char *const by_words[][2] = {
+        {"near '/'", "; JSON has no comments"},
+        {"near '#'", "; JSON has no comments"},
+        {"near '''", "; use double quotes"},
+        {"near '\u201c'", "; use straight double quotes"},
+        {"near '\u00a0'", "; use a plain space for this no-break one"},
+        {"near 'NaN'", "; JSON has no such number"},
+        {"near 'Infinity'", "; JSON has no such number"},
+        {"invalid escape", "; write a backslash as \\\\"},
+        {"unable to decode byte", "; save the text as UTF-8"},
+    };
+    for (size_t i = 0; i < KEEL_COUNT(by_words); i++) {
+        if (strstr(problem->text, by_words[i][0])) {
+            return by_words[i][1];
+        }
     }
-    if (problem->position <= 0) {
-        return "";
+    if (text[strspn(text, BLANKS)] == '\0') {
+        return "; the text is empty";
     }
-    if (strstr(problem->text, "near '/'") || strstr(problem->text, "near '#'")) {
-        return "; JSON has no comments";
-    }
-    if (strstr(problem->text, "near '''")) {
-        return "; use double quotes";
-    }
-    if (strstr(problem->text, "invalid escape")) {
-        return "; write a backslash as \\\\";
-    }
-    return closes_after_comma(text, text + problem->position) ? "; remove the comma before it" : "";
+    bool has_comma = problem->position > 0 && closes_after_comma(text, text + problem->position);
+    return has_comma ? "; remove the comma before it" : "";
 }
 
 static KeelStatus parse_text(const KeelBuffer *text, json_t **tree, KeelError *error)
@@ -151,9 +166,15 @@ static KeelStatus parse_text(const KeelBuffer *text, json_t **tree, KeelError *e
     if (problem.text[0] == '\0' || json_error_code(&problem) == json_error_out_of_memory) {
         return keel_fail_memory(error);
     }
-    return keel_fail(error, KEEL_DAMAGED, "line %d, column %d: %s%s", problem.line,
-                     problem.column > 0 ? problem.column : 1, problem.text,
-                     advice(bytes, &problem));
+    // It quotes the text, where the culprit may be a character that does not show.
+    KeelBuffer words = {.memory = text->memory};
+    keel_text_escape(&words, problem.text, strlen(problem.text));
+    keel_error_set(error, "line %d, column %d: %s%s", problem.line,
+                   problem.column > 0 ? problem.column : 1, keel_buffer_text(&words),
+                   advice(bytes, &problem));
+    KeelStatus status = words.failed ? keel_fail_memory(error) : KEEL_DAMAGED;
+    keel_buffer_free(&words);
+    return status;
 }
 
 KeelStatus keel_json_parse(KeelMemory *memory, const char *bytes, size_t size, size_t allowance,
@@ -166,6 +187,10 @@ KeelStatus keel_json_parse(KeelMemory *memory, const char *bytes, size_t size, s
     KeelBuffer text = {.memory = memory};
     KeelEncoding encoding;
     KeelStatus status = keel_encoding_read(bytes, size, &encoding, &text, error);
+    if (status == KEEL_DAMAGED && encoding.units == KEEL_UTF8) {
+        keel_error_set(error, "a NUL byte, which no JSON text has");
+        add_position(error, bytes + (encoding.has_mark ? 3 : 0), memchr(bytes, '\0', size));
+    }
     if (status == KEEL_OK && text.bytes) {
         status = prepare(text.bytes, allowance, error);
     }

@@ -23,6 +23,11 @@ static KeelStatus read_value(const Reader *reader, json_t *json, KeelValue *valu
 
 static KeelStatus new_string(const Reader *reader, const char *bytes, size_t size, KeelValue *value)
 {
+    if (size > KEEL_VALUE_SIZE_LIMIT - KEEL_VALUE_COST) {
+        return keel_fail(reader->error, KEEL_TOO_LARGE,
+                         "a string of more than %d MiB; split the data",
+                         KEEL_VALUE_SIZE_LIMIT >> 20);
+    }
     KeelStatus status = keel_string_new(reader->memory, bytes, size, value);
     return status == KEEL_OK ? KEEL_OK : keel_fail_memory(reader->error);
 }

@@ -105,7 +105,11 @@ static void assert_refused(KeelMemory *memory, const char *text, const char *sta
 
 static void a_mistake_has_a_place_and_advice(void **state)
 {
-    assert_refused(*state, "", "line 1, column 1: ", "end of file");
+    assert_refused(*state, "", "line 1, column 1: ", "the text is empty");
+    assert_refused(*state, "[\x1b]", "line 1, column 2: ", "near '\\x1B'");
+    assert_refused(*state, "{“a”:1}", "line 1, column 2: ", "straight double quotes");
+    assert_refused(*state, "[1,\xc2\xa0]", "line 1, column 4: ", "plain space");
+    assert_refused(*state, "[NaN]", "line 1, column 4: ", "no such number");
     assert_refused(*state, "{\r\n \"é\": [1,\r\n ]}", "line 3, column 2: ", "remove the comma");
     assert_refused(*state, "{\"a\":1,}", "line 1, column 8: ", "remove the comma");
     assert_refused(*state, "\xef\xbb\xbf// hi\n1", "line 1, column 1: ", "no comments");
