@@ -3,13 +3,13 @@
 #include "core/base/array.h"
 #include "core/base/text.h"
 #include "core/value/describe.h"
+#include "core/value/pairs.h"
 #include "core/value/set.h"
 #include "core/value/struct.h"
 #include "core/value/table.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 typedef struct Writer {
     KeelBuffer *out; // running out of memory anywhere sets its `failed`
@@ -90,25 +90,6 @@ static bool write_string(Writer *writer, const KeelString *string)
     return true;
 }
 
-// Booleans, then numbers, then strings by their bytes.
-static int compare_keys(const void *first, const void *second)
-{
-    KeelValue a = ((const KeelPair *)first)->key;
-    KeelValue b = ((const KeelPair *)second)->key;
-    if (keel_is_number(a) && keel_is_number(b)) {
-        return keel_number_compare(a, b);
-    }
-    if (a.type != b.type) {
-        return a.type < b.type ? -1 : 1;
-    }
-    if (a.type == KEEL_BOOLEAN) {
-        return a.boolean - b.boolean;
-    }
-    size_t common = a.string->size < b.string->size ? a.string->size : b.string->size;
-    int order = memcmp(a.string->bytes, b.string->bytes, common);
-    return order != 0 ? order : (a.string->size > common) - (b.string->size > common);
-}
-
 static void add_member(Writer *writer, Members *members, KeelValue key, KeelValue value)
 {
     if (!keel_array_push(writer->out->memory, members, (KeelPair){key, value})) {
@@ -136,9 +117,7 @@ static Members sorted_members(Writer *writer, KeelValue value)
             add_member(writer, &members, keel_struct_schema(instance.node)->name, instance);
         }
     }
-    if (members.count > 1) {
-        qsort(members.items, members.count, sizeof *members.items, compare_keys);
-    }
+    keel_pairs_sort(members.items, members.count);
     return members;
 }
 

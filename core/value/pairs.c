@@ -1,0 +1,29 @@
+#include "core/value/pairs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_keys(const void *first, const void *second)
+{
+    KeelValue a = ((const KeelPair *)first)->key;
+    KeelValue b = ((const KeelPair *)second)->key;
+    if (keel_is_number(a) && keel_is_number(b)) {
+        return keel_number_compare(a, b);
+    }
+    if (a.type != b.type) {
+        return a.type < b.type ? -1 : 1;
+    }
+    if (a.type == KEEL_BOOLEAN) {
+        return a.boolean - b.boolean;
+    }
+    size_t common = a.string->size < b.string->size ? a.string->size : b.string->size;
+    int order = memcmp(a.string->bytes, b.string->bytes, common);
+    return order != 0 ? order : (a.string->size > common) - (b.string->size > common);
+}
+
+void keel_pairs_sort(KeelPair *pairs, size_t count)
+{
+    if (count > 1) {
+        qsort(pairs, count, sizeof *pairs, compare_keys);
+    }
+}
