@@ -5,6 +5,8 @@
 #include "core/settings/edits.h"
 #include "core/settings/spelling.h"
 
+enum { STRAY_LINE_LIMIT = 20 }; // warnings, in case the file is something else altogether
+
 // What the layers say about one setting, while they are read.
 typedef struct Reading {
     KeelLayers layers; // owned
@@ -20,12 +22,15 @@ static void warn(const KeelStore *store, size_t line, const char *message)
 
 static void report_stray_lines(const KeelStore *store)
 {
-    for (size_t i = 0; i < store->ini.lines.count; i++) {
+    size_t count = 0;
+    for (size_t i = 0; i < store->ini.lines.count && count < STRAY_LINE_LIMIT; i++) {
         const KeelIniLine *line = &store->ini.lines.items[i];
         if (line->kind == KEEL_INI_UNREADABLE) {
             warn(store, i + 1, "this line is ignored; write 'key = value', or ';' for a comment");
+            count++;
         } else if (line->kind == KEEL_INI_ENTRY && *line->section == '\0') {
             warn(store, i + 1, "this line is ignored; put it below a [package:block] line");
+            count++;
         }
     }
 }

@@ -3,7 +3,23 @@
 #include "core/base/text.h"
 #include "core/value/describe.h"
 
+#include <utf8proc.h>
+
 enum { VALUE_WIDTH = 60, NOTES_COLUMN = 36 };
+
+// The columns that the text from `start` on takes in a terminal.
+static size_t width_from(const KeelBuffer *text, size_t start)
+{
+    size_t width = 0;
+    for (size_t at = start; at < text->size;) {
+        utf8proc_int32_t code = 0;
+        utf8proc_ssize_t taken = utf8proc_iterate((const utf8proc_uint8_t *)text->bytes + at,
+                                                  (utf8proc_ssize_t)(text->size - at), &code);
+        width += taken > 0 ? (size_t)utf8proc_charwidth(code) : 1;
+        at += taken > 0 ? (size_t)taken : 1;
+    }
+    return width;
+}
 
 // Starts one of the notes behind a value.
 static void begin_note(KeelBuffer *notes, const char *words)
@@ -52,7 +68,7 @@ static void list_setting(const KeelSetting *setting, KeelBuffer *out)
         begin_note(&notes, "from --set");
     }
     if (notes.size > 0) {
-        size_t width = out->size - start;
+        size_t width = width_from(out, start);
         int padding = width < NOTES_COLUMN ? (int)(NOTES_COLUMN - width) : 0;
         keel_buffer_format(out, "%*s  %s", padding, "", notes.bytes);
     }

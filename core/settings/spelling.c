@@ -78,6 +78,18 @@ static bool may_group_thousands(const Decimal *decimal, const KeelField *field)
            decimal->whole[0] != '0' && !decimal->exponent;
 }
 
+static KeelStatus refuse_ambiguous(const char *text, const Decimal *decimal, KeelError *error)
+{
+    int fraction_size = 3;
+    while (fraction_size > 0 && decimal->fraction[fraction_size - 1] == '0') {
+        fraction_size--;
+    }
+    int whole_size = (int)(decimal->fraction - 1 - text);
+    return keel_fail(error, KEEL_INVALID, "is ambiguous as %s: write %.*s%s or %.*s%s%.*s", text,
+                     whole_size, text, decimal->fraction, whole_size, text,
+                     fraction_size > 0 ? "." : "", fraction_size, decimal->fraction);
+}
+
 // Converted without its mark, because strtod wants the one of the program's locale.
 static KeelStatus convert_decimal(KeelMemory *memory, const Decimal *decimal, KeelValue *value)
 {
@@ -114,11 +126,7 @@ static KeelStatus read_number(KeelMemory *memory, const KeelField *field, const 
                          text);
     }
     if (may_group_thousands(&decimal, field)) {
-        const char *sign = decimal.is_negative ? "-" : "";
-        int size = (int)decimal.whole_size;
-        return keel_fail(error, KEEL_INVALID, "is ambiguous as %s: write %s%.*s%s or %s%.*s.%s0",
-                         text, sign, size, decimal.whole, decimal.fraction, sign, size,
-                         decimal.whole, decimal.fraction);
+        return refuse_ambiguous(text, &decimal, error);
     }
     if (convert_decimal(memory, &decimal, value) != KEEL_OK) {
         return keel_fail_memory(error);
@@ -167,6 +175,19 @@ static KeelStatus read_string(KeelMemory *memory, const KeelField *field, const 
     return status == KEEL_OK ? KEEL_OK : keel_fail(error, status, "%s", keel_status_text(status));
 }
 
+// The JSON's own line number, always 1, would only confuse beside that of the file.
+static KeelStatus read_json(KeelMemory *memory, const KeelField *field, const KeelSchemas *schemas,
+                            const char *text, KeelValue *value, KeelError *error)
+{
+    static const char FIRST_LINE[] = "line 1, ";
+    KeelStatus status =
+        keel_json_decode_field(memory, field, schemas, text, strlen(text), value, error);
+    if (status != KEEL_OK && error && keel_text_starts_with(error->message, FIRST_LINE)) {
+        keel_error_set(error, "must be JSON; at its %s", error->message + strlen(FIRST_LINE));
+    }
+    return status;
+}
+
 KeelStatus keel_spelling_read(KeelMemory *memory, const KeelField *field,
                               const KeelSchemas *schemas, const char *text, size_t size,
                               KeelValue *value, KeelError *error)
@@ -182,7 +203,7 @@ KeelStatus keel_spelling_read(KeelMemory *memory, const KeelField *field,
     } else if (field->type == KEEL_FIELD_NUMBER || field->type == KEEL_FIELD_INTEGER) {
         status = read_number(memory, field, text, &read, error);
     } else {
-        return keel_json_decode_field(memory, field, schemas, text, size, value, error);
+        return read_json(memory, field, schemas, text, value, error);
     }
     if (status == KEEL_OK) {
         status = keel_field_accept(memory, field, &read, error);

@@ -10,7 +10,8 @@ local Range = keel.structs.define { name = "Range", fields = { { "metres", 5 } }
 local sessions = keel.settings.define {
   name = "Online Sessions",
   fields = {
-    { "max_players", 4, type = "integer", min = 1, max = 64, label = "Players", category = "Lobby" },
+    { "max_players", 4, type = "integer", min = 1, max = 64,
+      label = "Players", category = "Lobby" },
     { "volume", 0.5, category = "Lobby" },
     { "public", false },
     { "mode", "easy", choices = { "easy", "hard" } },
@@ -106,6 +107,8 @@ function test_wrong_commands_say_what_to_do()
   assert_fails(game:settings("get", "max_player"), 2, "did you mean '" .. PLAYERS .. "'")
   assert_fails(game:settings("reset", "base:Aimm"), 2, "did you mean 'base:Aim'")
   assert_fails(game:settings("list", "Onlin"), 2, "did you mean 'Online'")
+  assert_fails(game:settings("set", BLOCK .. ".servers", "[1,"), 1, "must be JSON; at its column 3")
+  assert_fails(game:settings("set", BLOCK .. ".volume", "-1,250"), 1, "write -1250 or -1.25\n")
   assert_fails(game:settings("set", PLAYERS, "65"), 1, "must be at most 64")
   lu.assertFalse(support.exists(game.user .. "/settings.ini"))
 end

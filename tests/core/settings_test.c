@@ -193,7 +193,7 @@ static void a_bad_line_is_named_and_the_layer_below_counts(void **state)
     assert_int_equal(get(&game, A).integer, 3);
     assert_int_equal(get(&game, B).integer, 2);
     assert_logged(&game, USER ":1: this line is ignored");
-    assert_logged(&game, USER ":3: a is ambiguous as 1,000: write 1000 or 1.0000");
+    assert_logged(&game, USER ":3: a is ambiguous as 1,000: write 1000 or 1 (the");
     assert_logged(&game, USER ":4: there is no setting 'rtaio'; did you mean 'ratio'?");
     assert_logged(&game, USER ":5: b is set again on line 6");
     assert_logged(&game, USER ":7: this line is ignored");
