@@ -7,6 +7,7 @@
 #include "bindings/vm/report.h"
 
 enum { CALLBACK_SLOT };
+enum { BATCH_SIZE = 64 };
 
 static KeelWheel *wheel_of(const Timed *timed)
 {
@@ -66,10 +67,61 @@ void timer_repeat(lua_State *L, KeelTimeline timeline, double seconds, int argum
     set_next_beat(L, repeater);
 }
 
+static Timed *timed_of(KeelTimer *timer)
+{
+    return timer ? KEEL_CONTAINER(timer, Timed, timer) : NULL;
+}
+
 static Timed *next_due(KeelWheel *wheel)
 {
-    KeelTimer *timer = keel_wheel_next(wheel);
-    return timer ? KEEL_CONTAINER(timer, Timed, timer) : NULL;
+    return timed_of(keel_wheel_next(wheel));
+}
+
+static bool is_repeater_of(const Timed *timed, const Package *package)
+{
+    return timed && timed->entry.kind == &repeater_kind && timed->entry.package == package;
+}
+
+// A small object, which may lie across two cache lines. Harmless on NULL.
+static void prefetch_object(const void *object)
+{
+    enum { SMALL_OBJECT_SIZE = 48 };
+    if (object) {
+        __builtin_prefetch(object);
+        __builtin_prefetch((const char *)object + SMALL_OBJECT_SIZE - 1);
+    }
+}
+
+// Among many timers, each one's struct, function and upvalues are far apart in memory, and waiting
+// for them in turn takes longer than running them. So each level is fetched for a whole batch at
+// once. Returns the size of the batch.
+static int prefetch_batch(lua_State *L, const KeelWheel *wheel, const Package *package)
+{
+    int base = lua_gettop(L);
+    for (size_t i = 0; i < BATCH_SIZE; i++) {
+        const Timed *timed = timed_of(keel_wheel_ahead(wheel, i));
+        if (!is_repeater_of(timed, package)) {
+            break;
+        }
+        entry_push(L, &timed->entry, CALLBACK_SLOT);
+    }
+    int top = lua_gettop(L);
+    for (size_t i = 0; i < BATCH_SIZE; i++) {
+        const Timed *later = timed_of(keel_wheel_ahead(wheel, BATCH_SIZE + i));
+        if (later) {
+            __builtin_prefetch(&later->entry.kind);
+            __builtin_prefetch((const char *)later + sizeof(Repeater) - 1);
+        }
+    }
+    for (int function = base + 1; function <= top; function++) {
+        prefetch_object(lua_topointer(L, function));
+    }
+    for (int function = base + 1; function <= top; function++) {
+        prefetch_object(lua_upvalueid(L, function, 1));
+        prefetch_object(lua_upvalueid(L, function, 2));
+    }
+    lua_settop(L, base);
+    return top - base;
 }
 
 // Runs a package's due timers one after another within one resume, which costs more than any of
@@ -81,10 +133,15 @@ static int run_beats(lua_State *L)
     lua_pushcfunction(L, report_trace);
     Package *package = package_of_vm(vm_of(L));
     RunningTask *running = package->runtime->tasks.running;
+    luaL_checkstack(L, BATCH_SIZE, NULL);
+    int prefetched = 2; // the first runs without, in case every callback waits and ends the loop
     while (running->task == 0 && package->vm.interrupt == INTERRUPT_NONE) {
         Timed *timed = next_due(wheel);
-        if (!timed || timed->entry.kind != &repeater_kind || timed->entry.package != package) {
+        if (!is_repeater_of(timed, package)) {
             break;
+        }
+        if (--prefetched == 0) {
+            prefetched = prefetch_batch(L, wheel, package);
         }
         set_next_beat(L, (Repeater *)timed);
         running->timer = timed->entry.id;

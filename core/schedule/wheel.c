@@ -5,9 +5,6 @@
 // A timer that is more than one turn away stays in its bucket, and is passed over once a turn.
 enum { BUCKET_COUNT = 1024 };
 
-// An emptied bucket keeps no more room than this, so that a burst is not paid for for good.
-enum { KEPT_CAPACITY = 16 };
-
 static int64_t frame_of(KeelTicks time)
 {
     return time / KEEL_TICKS_PER_FRAME + (time % KEEL_TICKS_PER_FRAME > 0);
@@ -39,6 +36,13 @@ static void sift(KeelBucket *bucket, KeelTicks now, KeelBucket *due)
     }
 }
 
+static void swap_buckets(KeelBucket *a, KeelBucket *b)
+{
+    KeelBucket first = *a;
+    *a = *b;
+    *b = first;
+}
+
 bool keel_wheel_set(KeelMemory *memory, KeelWheel *wheel, KeelTimer *timer, KeelTicks deadline)
 {
     if (!wheel->buckets) {
@@ -49,7 +53,9 @@ bool keel_wheel_set(KeelMemory *memory, KeelWheel *wheel, KeelTimer *timer, Keel
     }
     KeelBucket *bucket =
         deadline <= wheel->now ? &wheel->late : bucket_of_frame(wheel, frame_of(deadline));
-    if (bucket->gaps * 2 > bucket->alarms.count) {
+    if (bucket->alarms.capacity == 0) {
+        swap_buckets(bucket, &wheel->spare);
+    } else if (bucket->gaps * 2 > bucket->alarms.count) {
         sift(bucket, INT64_MIN, bucket);
     }
     if (!keel_array_reserve(memory, &bucket->alarms, bucket->alarms.count + 1)) {
@@ -124,7 +130,8 @@ void keel_wheel_advance(KeelMemory *memory, KeelWheel *wheel, KeelTicks now)
     for (int64_t frame = first; frame <= last; frame++) {
         KeelBucket *bucket = bucket_of_frame(wheel, frame);
         sift(bucket, now, &wheel->due);
-        if (bucket->alarms.count == 0 && bucket->alarms.capacity > KEPT_CAPACITY) {
+        if (bucket->alarms.count == 0 && bucket->alarms.capacity > 0) {
+            swap_buckets(bucket, &wheel->spare);
             keel_array_free(&bucket->alarms);
         }
     }
@@ -136,9 +143,7 @@ void keel_wheel_advance(KeelMemory *memory, KeelWheel *wheel, KeelTicks now)
 static void make_late_due(KeelWheel *wheel)
 {
     clear_due(wheel);
-    KeelBucket empty = wheel->due;
-    wheel->due = wheel->late;
-    wheel->late = empty;
+    swap_buckets(&wheel->due, &wheel->late);
     sift(&wheel->due, INT64_MIN, &wheel->due);
     sort_due(wheel);
 }
@@ -172,5 +177,6 @@ void keel_wheel_free(KeelWheel *wheel)
     keel_free(wheel->buckets);
     keel_array_free(&wheel->due.alarms);
     keel_array_free(&wheel->late.alarms);
+    keel_array_free(&wheel->spare.alarms);
     *wheel = (KeelWheel){0};
 }

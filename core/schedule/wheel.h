@@ -29,6 +29,7 @@ typedef struct KeelWheel {
     KeelBucket due;
     size_t next_due;
     KeelBucket late; // set with a deadline that had passed already
+    KeelBucket spare; // the room of the last bucket to be emptied, for the next to be filled
     KeelTicks now;
     uint64_t sequence;
     size_t count;
