@@ -207,6 +207,9 @@ void asset_objects_sweep(Runtime *runtime, AssetSweep *sweep, const KeelAssets *
             now >= sweep->started_at + SWEEP_REPEAT_SECONDS) {
             *sweep = (AssetSweep){sweep->number + 1, now, bytes};
         }
+        if (runtime->builtin->vm.main) { // its state opens on first use
+            vm_call(&runtime->builtin->vm, sweep_state, sweep);
+        }
         for (size_t i = 0; i < runtime->packages.count; i++) {
             vm_call(&runtime->packages.items[i]->vm, sweep_state, sweep);
         }

@@ -113,6 +113,27 @@ function test_a_failed_file_is_tried_again()
   lu.assertEquals(result, { status = 0, stdout = "true\ntrue\n", stderr = "" })
 end
 
+function test_packages_share_one_copy_of_a_file()
+  local game = support.write_tree {
+    ["mod.ini"] = MANIFEST,
+    ["init.lua"] = 'keel.bundle.load "a.txt"',
+    ["a.txt"] = "alpha",
+  }
+  local mod = support.write_tree {
+    ["mod.ini"] = "name = extra\nversion = 1.0\ndepends = game\n",
+    ["init.lua"] = [[
+      keel.bundle.load({ "game:a.txt", "a.txt" }, {
+        on_complete = function(assets)
+          print(assets[1].path, assets[1]:bytes(), assets[2]:bytes(), keel.bundle.stats().count)
+        end,
+      })
+    ]],
+    ["a.txt"] = "other",
+  }
+  local result = support.run { "run", game, "--mod", mod }
+  lu.assertEquals(result, { status = 0, stdout = "game:a.txt\talpha\tother\t2\n", stderr = "" })
+end
+
 function test_progress_rises_to_exactly_one()
   local result = support.run(heavy_arguments [[
     local last = 0
