@@ -9,7 +9,7 @@ make bench         compare speed with the peers; ONLY=w4 picks a workload
 make lint          check formatting, run the linters; FILES="a.c b.lua" checks only those
 make format        reformat the code; takes FILES too
 make docs          regenerate docs/reference.md, and the editor stubs in build/stubs/
-make clean         remove build/
+make clean         remove all that was generated
 endef
 
 CONFIGS := release sanitize thread

@@ -35,7 +35,7 @@ end
 local CORE_LIBRARIES = { "jansson", "libutf8proc" }
 local BINDINGS_LIBRARIES = join(CORE_LIBRARIES, { "lua5.4" })
 local HOST_LIBRARIES =
-  join(BINDINGS_LIBRARIES, { "libzip", "libdeflate", "zlib", "libuv", "spng", "libturbojpeg" })
+  join(BINDINGS_LIBRARIES, { "libzip", "libdeflate", "libuv", "spng", "libturbojpeg" })
 local SYSTEM_FLAGS = { "-D_GNU_SOURCE" }
 
 local function select_configuration(name)
