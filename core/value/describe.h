@@ -20,8 +20,7 @@ bool keel_is_identifier(const char *name, size_t size);
 
 // A path such as `items[2].count`, built from its end. Zeroed is empty. Owns nothing.
 typedef struct KeelValuePath {
-    char text[256];
-    bool is_cut; // steps were left out, and "..." stands for them
+    char text[160]; // one that is too long ends with "..."
 } KeelValuePath;
 
 // `name` ends with a NUL.
