@@ -135,7 +135,8 @@ static void prepend(KeelValuePath *path, const char *open, const char *step, con
 {
     const char *dot = path->text[0] == '\0' || path->text[0] == '[' ? "" : ".";
     KeelValuePath longer;
-    int size = snprintf(longer.text, sizeof longer.text, "%s%s%s%s%s", open, step, close, dot, path->text);
+    int size =
+        snprintf(longer.text, sizeof longer.text, "%s%s%s%s%s", open, step, close, dot, path->text);
     if (size < 0 || (size_t)size >= sizeof longer.text) {
         size_t end = sizeof longer.text - sizeof "...";
         while (end > 0 && is_inside_character(longer.text[end])) {

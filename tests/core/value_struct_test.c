@@ -129,7 +129,8 @@ typedef struct SetModel {
 static size_t model_position(const SetModel *model, int type, bool is_exact)
 {
     size_t i = 0;
-    while (i < model->count && !(is_exact ? model->types[i] == type : derives(model->types[i], type))) {
+    while (i < model->count &&
+           !(is_exact ? model->types[i] == type : derives(model->types[i], type))) {
         i++;
     }
     return i;
@@ -182,7 +183,8 @@ static void sets_and_lists_agree_with_a_model(void **state)
     KeelSchema *schemas[TYPE_COUNT];
     for (int type = 0; type < TYPE_COUNT; type++) {
         char name[] = {(char)('A' + type), '\0'};
-        schemas[type] = test_schema(*state, &lookup, name, type ? schemas[(type - 1) / 2] : NULL, "{{'stamp',0}}");
+        schemas[type] = test_schema(*state, &lookup, name, type ? schemas[(type - 1) / 2] : NULL,
+                                    "{{'stamp',0}}");
     }
     KeelValue set = {0};
     assert_int_equal(keel_set_new(*state, (KeelStructFilter){0}, &set), KEEL_OK);
@@ -194,7 +196,8 @@ static void sets_and_lists_agree_with_a_model(void **state)
 static void defining_and_making_survive_each_failed_allocation(void **state)
 {
     Types types = define_types(*state);
-    KeelSchemaDefinition definition = {"test", "Big", types.bag, test_value(*state, BAG_FIELDS), &types.schemas};
+    KeelSchemaDefinition definition = {"test", "Big", types.bag, test_value(*state, BAG_FIELDS),
+                                       &types.schemas};
     KeelValue given = test_value(*state, "{items={{1}},range={metres=3},options={},next={hp=1}}");
     KeelNode *options = keel_table_get_named(given.node, "options", strlen("options")).node;
     assert_int_equal(keel_table_append(options, test_struct(*state, types.range), NULL), KEEL_OK);

@@ -93,7 +93,8 @@ static void change_model(Model *model, TestRandom *random, int64_t fresh)
     } else if (choice < 300 && has_room) {
         write_model(model, length + 1, fresh);
     } else if (choice < 400 && has_room) {
-        assert_int_equal(keel_table_insert(model->table.node, position, keel_integer(fresh), NULL), KEEL_OK);
+        assert_int_equal(keel_table_insert(model->table.node, position, keel_integer(fresh), NULL),
+                         KEEL_OK);
         memmove(tail + 1, tail, (length + 1 - position) * sizeof *tail);
         *tail = fresh;
     } else if (choice < 500 && position <= length) {
@@ -264,7 +265,8 @@ static void refuses_what_cannot_be_a_key(void **state)
     KeelValue table = test_value(*state, "{}");
     KeelValue keys[] = {{0}, keel_float(NAN), table};
     for (size_t i = 0; i < KEEL_COUNT(keys); i++) {
-        assert_int_equal(keel_table_take(table.node, keys[i], test_string(*state, "x"), NULL), KEEL_INVALID);
+        assert_int_equal(keel_table_take(table.node, keys[i], test_string(*state, "x"), NULL),
+                         KEEL_INVALID);
         assert_int_equal(keel_table_get(table.node, keys[i]).type, KEEL_NIL);
     }
     keel_value_release(table);
@@ -305,9 +307,9 @@ static void a_write_without_memory_changes_nothing(void **state)
             KeelValue table = {0};
             assert_int_equal(keel_value_copy(*state, expected, &table), KEEL_OK);
             test_memory_fail_after(count);
-            status = key.type == KEEL_INTEGER
-                         ? keel_table_insert(table.node, (size_t)key.integer, keel_value_retain(value), NULL)
-                         : keel_table_set(table.node, key, value, NULL);
+            status = key.type == KEEL_INTEGER ? keel_table_insert(table.node, (size_t)key.integer,
+                                                                  keel_value_retain(value), NULL)
+                                              : keel_table_set(table.node, key, value, NULL);
             assert_int_equal(status, test_memory_has_failed() ? KEEL_NO_MEMORY : KEEL_OK);
             test_memory_fail_after(-1);
             assert_int_equal(keel_value_equal(table, expected), status != KEEL_OK);
