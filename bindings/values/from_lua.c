@@ -6,7 +6,6 @@
 #include "core/value/table.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 // A key and its value at each level, and room to look at a userdata.
 enum { SLOTS_PER_LEVEL = 2, SPARE_SLOTS = 4 };
@@ -202,25 +201,6 @@ static KeelStatus collect_pairs(Copier *copier, int index, size_t length)
     return KEEL_OK;
 }
 
-// Booleans, then numbers, then strings by their bytes.
-static int compare_pairs(const void *left, const void *right)
-{
-    KeelValue a = ((const KeelPair *)left)->key;
-    KeelValue b = ((const KeelPair *)right)->key;
-    if (keel_is_number(a) && keel_is_number(b)) {
-        return keel_number_compare(a, b);
-    }
-    if (a.type != b.type) {
-        return a.type < b.type ? -1 : 1;
-    }
-    if (a.type == KEEL_BOOLEAN) {
-        return a.boolean - b.boolean;
-    }
-    size_t shorter = a.string->size < b.string->size ? a.string->size : b.string->size;
-    int order = memcmp(a.string->bytes, b.string->bytes, shorter);
-    return order != 0 ? order : (a.string->size > shorter) - (b.string->size > shorter);
-}
-
 // Sorted, because Lua's own order changes from run to run.
 static KeelStatus copy_other_keys(Copier *copier, int index, KeelNode *table)
 {
@@ -228,7 +208,7 @@ static KeelStatus copy_other_keys(Copier *copier, int index, KeelNode *table)
     KeelStatus status = collect_pairs(copier, index, keel_table_length(table));
     size_t count = copier->pairs.count - first;
     if (status == KEEL_OK && count > 0) {
-        qsort(copier->pairs.items + first, count, sizeof(KeelPair), compare_pairs);
+        keel_pairs_sort(copier->pairs.items + first, count);
         status = keel_table_reserve(table, 0, count);
     }
     for (size_t i = first; i < copier->pairs.count; i++) {

@@ -21,7 +21,7 @@ static int call_original(lua_State *L)
 
 static KeelNode *to_table_view(lua_State *L)
 {
-    KeelValue shown = to_view(L, 1);
+    KeelValue shown = lua_istable(L, 1) ? (KeelValue){0} : to_view(L, 1);
     return shown.type == KEEL_TABLE ? shown.node : NULL;
 }
 
@@ -32,16 +32,26 @@ static size_t to_position(lua_State *L, size_t last)
     return position >= 1 && (size_t)position <= last ? (size_t)position : 0;
 }
 
+// Where table.insert is to put a value that is not nil, or 0 if its arguments are anything else.
+static size_t insert_position(lua_State *L, const KeelNode *table)
+{
+    size_t end = keel_table_length(table) + 1;
+    if (lua_isnil(L, -1) || lua_gettop(L) > 3) {
+        return 0;
+    }
+    return lua_gettop(L) == 2 ? end : to_position(L, end);
+}
+
 static int table_insert(lua_State *L)
 {
-    KeelNode *table = lua_gettop(L) == 3 && !lua_isnil(L, 3) ? to_table_view(L) : NULL;
-    size_t position = table ? to_position(L, keel_table_length(table)) : 0;
+    KeelNode *table = to_table_view(L);
+    size_t position = table ? insert_position(L, table) : 0;
     if (position == 0) {
         return call_original(L);
     }
     ViewWrite write = view_write_begin(L, table);
     KeelError error;
-    KeelStatus status = view_write_read(L, &write, 3, keel_integer((int64_t)position), &error);
+    KeelStatus status = view_write_read(L, &write, -1, keel_integer((int64_t)position), &error);
     if (status == KEEL_OK) {
         status = keel_table_insert(table, position, write.value, &error);
     }
@@ -51,8 +61,12 @@ static int table_insert(lua_State *L)
 
 static int table_remove(lua_State *L)
 {
-    KeelNode *table = lua_gettop(L) >= 2 ? to_table_view(L) : NULL;
-    size_t position = table ? to_position(L, keel_table_length(table)) : 0;
+    KeelNode *table = to_table_view(L);
+    if (!table) {
+        return call_original(L);
+    }
+    size_t length = keel_table_length(table);
+    size_t position = lua_isnoneornil(L, 2) ? length : to_position(L, length);
     if (position == 0) {
         return call_original(L);
     }

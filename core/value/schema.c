@@ -65,9 +65,26 @@ static KeelStatus refuse_field(const KeelSchema *schema, const char *name, KeelE
                      name, keel_nearest_hint(&nearest));
 }
 
+static size_t guess_slot(const KeelSchema *schema, const char *name, size_t size)
+{
+    const unsigned char *bytes = (const unsigned char *)name;
+    size_t last = size > 0 ? size - 1 : 0;
+    return (size * 7 + bytes[0] + (size_t)bytes[last] * 3) % KEEL_COUNT(schema->guesses);
+}
+
+static bool has_name(const KeelField *field, const char *name, size_t size)
+{
+    return field->name.string->size == size && memcmp(keel_field_name(field), name, size) == 0;
+}
+
 KeelStatus keel_schema_find_field(const KeelSchema *schema, const char *name, size_t size,
                                   size_t *index, KeelError *error)
 {
+    size_t guess = schema->guesses[guess_slot(schema, name, size)];
+    if (guess < schema->field_count && has_name(&schema->fields[guess], name, size)) {
+        *index = guess;
+        return KEEL_OK;
+    }
     const KeelField *field = keel_map_get(&schema->fields_by_name, name, size);
     if (!field) {
         return refuse_field(schema, name, error);
@@ -106,8 +123,9 @@ static KeelStatus check_definition(KeelSchemaDefinition definition, KeelError *e
 
 static KeelStatus index_field(KeelSchema *schema, KeelField *field, KeelError *error)
 {
-    bool is_put = keel_map_put(keel_memory_of(schema), &schema->fields_by_name,
-                               field->name.string->bytes, field->name.string->size, field);
+    const KeelString *name = field->name.string;
+    schema->guesses[guess_slot(schema, name->bytes, name->size)] = (uint16_t)(field - schema->fields);
+    bool is_put = keel_map_put(keel_memory_of(schema), &schema->fields_by_name, name->bytes, name->size, field);
     return is_put ? KEEL_OK : keel_fail_memory(error);
 }
 

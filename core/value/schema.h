@@ -18,6 +18,7 @@ struct KeelSchema {
     KeelField *fields;  // the parent's first
     size_t field_count;
     KeelMap fields_by_name;
+    uint16_t guesses[64]; // the field to try first for a name, which spares most hashing
     size_t depth; // the longest chain of schemas that it starts, by parents, bases and defaults
 };
 

@@ -95,6 +95,9 @@ static bool is_same(KeelValue a, KeelValue b)
     if (a.type != b.type) {
         return false;
     }
+    if (keel_is_number(a)) {
+        return a.integer == b.integer; // or the bits of two floats
+    }
     return keel_is_node(a) ? a.node == b.node : keel_value_equal(a, b);
 }
 

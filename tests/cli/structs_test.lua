@@ -14,7 +14,8 @@ end)
 ]]
 
 local MOD = [[
-local Range = keel.structs.define { name = "Range", extends = "base:Option", fields = { { "metres", 5 } } }
+local fields = { { "metres", 5 } }
+local Range = keel.structs.define { name = "Range", extends = "base:Option", fields = fields }
 keel.messages.send("Game.Offer", Range { metres = 9 })
 keel.messages.send("Game.Offer", keel.structs.type "base:Option" { weight = 2 })
 ]]
