@@ -124,8 +124,10 @@ static KeelStatus check_definition(KeelSchemaDefinition definition, KeelError *e
 static KeelStatus index_field(KeelSchema *schema, KeelField *field, KeelError *error)
 {
     const KeelString *name = field->name.string;
-    schema->guesses[guess_slot(schema, name->bytes, name->size)] = (uint16_t)(field - schema->fields);
-    bool is_put = keel_map_put(keel_memory_of(schema), &schema->fields_by_name, name->bytes, name->size, field);
+    schema->guesses[guess_slot(schema, name->bytes, name->size)] =
+        (uint16_t)(field - schema->fields);
+    bool is_put = keel_map_put(keel_memory_of(schema), &schema->fields_by_name, name->bytes,
+                               name->size, field);
     return is_put ? KEEL_OK : keel_fail_memory(error);
 }
 
