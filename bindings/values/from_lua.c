@@ -3,6 +3,7 @@
 #include "bindings/values/struct_type.h"
 #include "bindings/values/view.h"
 #include "core/base/array.h"
+#include "core/value/pairs.h"
 #include "core/value/table.h"
 
 #include <stdio.h>

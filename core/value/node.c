@@ -4,7 +4,6 @@
 #include "core/value/table.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
 KeelNode *keel_node_new(KeelMemory *memory, KeelType type, size_t field_count)
 {
@@ -172,30 +171,5 @@ void keel_node_clear_marks(KeelNode *node)
         if (keel_is_node(slot->value)) {
             keel_node_clear_marks(slot->value.node);
         }
-    }
-}
-
-static int compare_pairs(const void *left, const void *right)
-{
-    KeelValue a = ((const KeelPair *)left)->key;
-    KeelValue b = ((const KeelPair *)right)->key;
-    if (keel_is_number(a) && keel_is_number(b)) {
-        return keel_number_compare(a, b);
-    }
-    if (a.type != b.type) {
-        return a.type < b.type ? -1 : 1;
-    }
-    if (a.type == KEEL_BOOLEAN) {
-        return a.boolean - b.boolean;
-    }
-    size_t shorter = a.string->size < b.string->size ? a.string->size : b.string->size;
-    int order = memcmp(a.string->bytes, b.string->bytes, shorter);
-    return order != 0 ? order : (a.string->size > shorter) - (b.string->size > shorter);
-}
-
-void keel_pairs_sort(KeelPair *pairs, size_t count)
-{
-    if (count > 1) {
-        qsort(pairs, count, sizeof *pairs, compare_pairs);
     }
 }

@@ -27,9 +27,6 @@ typedef struct KeelPair {
     KeelValue value;
 } KeelPair;
 
-// Sorts by key: booleans, then numbers, then strings by their bytes.
-void keel_pairs_sort(KeelPair *pairs, size_t count);
-
 // Gives the next pair, or false at the end: a table's keys, a struct's fields that are not nil by
 // name, a set's structs by position. `cursor` starts at 0.
 bool keel_node_next(const KeelNode *node, size_t *cursor, KeelPair *pair);
