@@ -2,7 +2,7 @@
 
 #include "bindings/values/from_lua.h"
 #include "bindings/values/view_object.h"
-#include "bindings/vm/place.h"
+#include "bindings/vm/arguments.h"
 
 ViewWrite view_write_begin(lua_State *L, KeelNode *node)
 {
@@ -51,12 +51,7 @@ KeelStatus view_write_read(lua_State *L, ViewWrite *write, int index, KeelValue 
 
 void view_write_end(lua_State *L, const ViewWrite *write, KeelStatus status, const KeelError *error)
 {
-    if (status != KEEL_OK) {
-        // Not raise_error, which finds no line when the writer is a C function such as table.move.
-        Place place = place_of_caller(L);
-        lua_pushfstring(L, "%s:%d: %s", place.source, place.line, error->message);
-        lua_error(L);
-    }
+    check_result(L, status, error);
     const ViewHooks *hooks = write->owner ? write->owner->hooks : NULL;
     if (hooks && hooks->after_write) {
         hooks->after_write(L, write->owner->context);

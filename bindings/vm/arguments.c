@@ -1,5 +1,6 @@
 #include "bindings/vm/arguments.h"
 
+#include "bindings/vm/place.h"
 #include "core/base/text.h"
 
 #include <math.h>
@@ -25,7 +26,14 @@ void raise_error(lua_State *L, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    luaL_error(L, "%s", message);
+    // Unlike luaL_error, this finds the script behind a C function such as pcall or table.move.
+    Place place = place_of_caller(L);
+    if (place.line > 0) {
+        lua_pushfstring(L, "%s:%d: %s", place.source, place.line, message);
+    } else {
+        lua_pushstring(L, message);
+    }
+    lua_error(L);
     abort(); // not reached
 }
 

@@ -116,7 +116,7 @@ static int close_own(lua_State *L)
     lua_State *thread = check_own_coroutine(L);
     lua_Debug frame;
     if (thread == L || (lua_status(thread) == LUA_OK && lua_getstack(thread, 0, &frame))) {
-        raise_error(L, "cannot close a %s coroutine", thread == L ? "running" : "normal");
+        return luaL_error(L, "cannot close a %s coroutine", thread == L ? "running" : "normal");
     }
     bool succeeded = coroutine_close(L, thread) == LUA_OK;
     lua_pushboolean(L, succeeded);

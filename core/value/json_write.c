@@ -275,9 +275,8 @@ static bool write_value(Writer *writer, KeelValue value)
     case KEEL_STRING:
         return write_string(writer, value.string);
     case KEEL_TABLE:
-        return keel_table_length(value.node) == keel_table_count(value.node)
-                   ? write_array(writer, value)
-                   : write_object(writer, value);
+        return keel_table_is_list(value.node) ? write_array(writer, value)
+                                              : write_object(writer, value);
     case KEEL_STRUCT:
         return write_object(writer, value);
     case KEEL_SET:

@@ -74,7 +74,7 @@ function TestDispatch.test_order_is_load_order_and_then_registration()
       keel.app.on_start(function() print(pcall(keel.app.quit)) end)]],
   })
   local result = support.run { "run", game, "--mod", mod }
-  lu.assertStrMatches(result.stdout, "game\t1\nmod\t1\nfalse\ta mod cannot quit.*")
+  lu.assertStrMatches(result.stdout, "game\t1\nmod\t1\nfalse\textra:init.lua:2: a mod cannot quit.*")
   lu.assertStrContains(result.stderr, "[extra] extra:init.lua:1: in mod")
   lu.assertEquals(result.status, 0)
 end

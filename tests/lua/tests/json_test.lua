@@ -85,3 +85,10 @@ function TestJson:test_misuse_raises_at_the_line_with_the_path()
     lu.assertStrContains(message, case[1])
   end
 end
+
+function test_a_view_with_a_hole_and_a_name_is_not_taken_for_a_list()
+  local Box = keel.structs.define { name = "Box", fields = { { "items", { 1, 2, 3 } } } }
+  local items = Box({}).items
+  items[2], items.x = nil, 1
+  lu.assertError(keel.json.encode, items)
+end

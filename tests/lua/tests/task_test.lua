@@ -177,7 +177,7 @@ function TestTask.test_a_task_cannot_wait_for_itself()
   own = task.defer(function()
     return pcall(own.wait, own)
   end)
-  lu.assertEquals({ own:wait() }, { false, "a task cannot wait for itself" })
+  lu.assertStrMatches(select(2, own:wait()), ".*task_test.lua:%d+: a task cannot wait for itself")
 end
 
 function TestTask.test_waiting_outside_a_task_says_to_spawn_one()
