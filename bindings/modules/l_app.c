@@ -52,9 +52,7 @@ static int l_app_quit(lua_State *L)
 {
     int64_t status = lua_isnoneornil(L, 1) ? 0 : check_integer(L, 1);
     luaL_argcheck(L, status >= 0 && status <= UINT8_MAX, 1, "a status is from 0 to 255");
-    if (package_of(L)->role == PACKAGE_MOD) {
-        raise_error(L, "a mod cannot quit the game; send the game a message instead");
-    }
+    check_may_quit(L);
     runtime_quit(runtime_of(L), (int)status);
     return 0;
 }

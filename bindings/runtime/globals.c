@@ -39,6 +39,7 @@ static int print(lua_State *L)
 static int exit_cleanly(lua_State *L)
 {
     lua_Integer status = lua_isboolean(L, 1) ? !lua_toboolean(L, 1) : luaL_optinteger(L, 1, 0);
+    check_may_quit(L);
     runtime_quit(runtime_of(L), (int)(status & 0xff));
     interrupt_begin(vm_of(L), INTERRUPT_QUIETLY);
     return 0;

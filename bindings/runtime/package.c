@@ -2,6 +2,7 @@
 
 #include "bindings/runtime/globals.h"
 #include "bindings/runtime/registry.h"
+#include "bindings/vm/arguments.h"
 #include "bindings/vm/interrupt.h"
 #include "core/base/text.h"
 
@@ -63,6 +64,13 @@ Package *package_of(lua_State *L)
 Runtime *runtime_of(lua_State *L)
 {
     return package_of(L)->runtime;
+}
+
+void check_may_quit(lua_State *L)
+{
+    if (package_of(L)->role == PACKAGE_MOD) {
+        raise_error(L, "a mod cannot quit the game; send the game a message instead");
+    }
 }
 
 static bool is_running_as(const Package *package, const char *name, size_t size)

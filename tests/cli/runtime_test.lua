@@ -81,6 +81,15 @@ end
 
 TestErrors = {}
 
+function TestErrors.test_os_exit_in_a_mod_raises_and_spares_the_game()
+  local game = package_of("base", { ["init.lua"] = "keel.task.defer(print, 'playing')" })
+  local mod = package_of("extra", { ["init.lua"] = "os.exit(7)" })
+  local result = support.run { "run", game, "--mod", mod }
+  lu.assertStrContains(result.stderr, "extra:init.lua:1: a mod cannot quit")
+  lu.assertEquals(result.stdout, "playing\n")
+  lu.assertEquals(result.status, 0)
+end
+
 function TestErrors.test_a_report_has_package_file_line_and_traceback()
   local game = package_of("base", {
     ["init.lua"] = "keel.task.delay(0, require 'lib.fail')",
