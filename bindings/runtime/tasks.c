@@ -144,11 +144,18 @@ Entry *task_check_can_wait(lua_State *L)
 
 static int continue_binding(lua_State *L, int status, lua_KContext unused)
 {
-    (void)status;
     (void)unused;
+    if (status != LUA_YIELD) {
+        return lua_error(L);
+    }
     Runtime *runtime = runtime_of(L);
     const Task *task = registry_find(runtime, runtime->tasks.running->task, &task_kind);
     return task->resume ? task->resume(L) : 0;
+}
+
+static int yield_nothing(lua_State *L)
+{
+    return lua_yield(L, 0);
 }
 
 int task_suspend(lua_State *L, const char *what, lua_CFunction resume)
@@ -156,7 +163,10 @@ int task_suspend(lua_State *L, const char *what, lua_CFunction resume)
     Task *task = (Task *)task_check_can_wait(L);
     task->waits_for = what;
     task->resume = resume;
-    return lua_yieldk(L, 0, 0, continue_binding);
+    // Lua 5.4.4 closes a coroutine with the handler of its innermost xpcall still set, though that
+    // stack slot is gone. So a task sleeps inside a protected call that has none.
+    lua_pushcfunction(L, yield_nothing);
+    return continue_binding(L, lua_pcallk(L, 0, 0, 0, 0, continue_binding), 0);
 }
 
 int task_wait_in(lua_State *L, KeelList *waiters, const char *what, lua_CFunction resume)

@@ -90,6 +90,17 @@ function TestErrors.test_os_exit_in_a_mod_raises_and_spares_the_game()
   lu.assertEquals(result.status, 0)
 end
 
+function TestErrors.test_an_error_in_close_survives_cancelling_inside_xpcall()
+  local result = support.run_script [[
+    keel.task.spawn(function()
+      local _ <close> = setmetatable({}, { __close = function() error "in close" end })
+      xpcall(keel.task.wait, print, 5)
+    end):release()]]
+  lu.assertStrContains(result.stderr, "main.lua:2: in close")
+  lu.assertEquals(result.stdout, "")
+  lu.assertEquals(result.status, 1)
+end
+
 function TestErrors.test_a_report_has_package_file_line_and_traceback()
   local game = package_of("base", {
     ["init.lua"] = "keel.task.delay(0, require 'lib.fail')",
