@@ -1,15 +1,8 @@
+local assert_refused = require "refusal"
 local lu = require "luaunit"
 local bundle, loading, task, testing = keel.bundle, keel.loading, keel.task, keel.testing
 
 local A, B = "bundle/a.txt", "bundle/b.txt"
-
-local function assert_raises(words, misuse)
-  local info = debug.getinfo(misuse, "S")
-  local ok, message = pcall(misuse)
-  lu.assertFalse(ok)
-  lu.assertStrContains(message, ("bundle_test.lua:%d:"):format(info.linedefined + 1))
-  lu.assertStrContains(message, words)
-end
 
 local function paths_of(list)
   local paths = {}
@@ -208,7 +201,7 @@ function test_misuse_raises_at_the_callers_line_and_loads_nothing()
     table.insert(calls, { "keel.Bundle", files[method], asset, A })
   end
   for _, call in ipairs(calls) do
-    assert_raises(call[1], function()
+    assert_refused(call[1], function()
       call[2](table.unpack(call, 3))
     end)
   end

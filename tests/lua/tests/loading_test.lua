@@ -1,15 +1,8 @@
+local assert_refused = require "refusal"
 local lu = require "luaunit"
 local loading, task, testing = keel.loading, keel.task, keel.testing
 
 local CHANNEL = "Keel.Message.Loading.HoldChanged"
-
-local function assert_raises(words, misuse)
-  local info = debug.getinfo(misuse, "S")
-  local ok, message = pcall(misuse)
-  lu.assertFalse(ok)
-  lu.assertStrContains(message, ("loading_test.lua:%d:"):format(info.linedefined + 1))
-  lu.assertStrContains(message, words)
-end
 
 local function record()
   local events = {}
@@ -205,7 +198,7 @@ function test_misuse_raises_at_the_callers_line()
     end,
   }
   for words, misuse in pairs(cases) do
-    assert_raises(words, misuse)
+    assert_refused(words, misuse)
   end
   lu.assertEquals(#loading.holds(), 1)
   lu.assertNil(loading.progress())
