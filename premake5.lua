@@ -10,9 +10,16 @@ local COMMON_FLAGS = {
   "-Werror=implicit-function-declaration",
 }
 
+-- Native Lua modules look for Lua's functions in the program.
+local LINK_FLAGS = { "-Wl,--as-needed", "'-Wl,--export-dynamic-symbol=lua*'" }
+
+-- The layers call each other in small steps, which pays only if those are inlined across files.
+-- clang needs another linker for that.
+local LTO = not (os.getenv "CC" or ""):find "clang" and "-flto=auto" or nil
+
 local SANITIZE = "-fsanitize=address,undefined,float-cast-overflow"
 local CONFIGURATIONS = {
-  { name = "release", compile = { "-O2", "-DNDEBUG" }, link = {} },
+  { name = "release", compile = { "-O2", "-DNDEBUG", LTO }, link = { "-O2", LTO } },
   {
     name = "sanitize",
     compile = { "-O1", SANITIZE, "-fno-sanitize-recover=all", "-fno-omit-frame-pointer" },
@@ -121,7 +128,7 @@ local function declare_project(options)
     os.mkdir(targets)
     os.mkdir(objects)
     buildoptions(config.compile)
-    linkoptions(join({ "-Wl,--as-needed" }, config.link))
+    linkoptions(join(LINK_FLAGS, config.link))
   end
   record_compile_commands(options.sources, options.flags)
 end
@@ -141,10 +148,22 @@ local function static_library(name, sources, flags)
   return { name }
 end
 
+-- Calls into Lua are faster from its archive, which the `lua` program is built from too.
+local function link_names(libraries)
+  local names = pkg_config("--libs", libraries, "^%-l(.+)")
+  for index, name in ipairs(names) do
+    local folder = name:match "^lua" and pkg_config("--variable=libdir", { "lua5.4" }, ".+")[1]
+    if folder and os.isfile(folder .. "/lib" .. name .. ".a") then
+      names[index] = ":lib" .. name .. ".a"
+    end
+  end
+  return names
+end
+
 -- Returns a function that declares a program linked with `layers` and `libraries`.
 local function program_maker(folder, layers, libraries)
   local flags = compile_flags(libraries, SYSTEM_FLAGS)
-  local system_links = join(pkg_config("--libs", libraries, "^%-l(.+)"), { "m", "pthread" })
+  local system_links = join(link_names(libraries), { "m", "dl", "pthread" })
   local link_folders = pkg_config("--libs", libraries, "^%-L(.+)")
   return function(name, sources)
     declare_project {

@@ -97,13 +97,18 @@ static void prefetch_object(const void *object)
 // once. Returns the size of the batch.
 static int prefetch_batch(lua_State *L, const KeelWheel *wheel, const Package *package)
 {
-    int base = lua_gettop(L);
-    for (size_t i = 0; i < BATCH_SIZE; i++) {
-        const Timed *timed = timed_of(keel_wheel_ahead(wheel, i));
+    int callbacks[BATCH_SIZE];
+    int count = 0;
+    for (; count < BATCH_SIZE; count++) {
+        const Timed *timed = timed_of(keel_wheel_ahead(wheel, (size_t)count));
         if (!is_repeater_of(timed, package)) {
             break;
         }
-        entry_push(L, &timed->entry, CALLBACK_SLOT);
+        callbacks[count] = timed->entry.slots[CALLBACK_SLOT];
+    }
+    int base = lua_gettop(L);
+    for (int i = 0; i < count; i++) {
+        lua_rawgeti(L, LUA_REGISTRYINDEX, callbacks[i]);
     }
     int top = lua_gettop(L);
     for (size_t i = 0; i < BATCH_SIZE; i++) {

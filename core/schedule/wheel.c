@@ -5,6 +5,9 @@
 // A timer that is more than one turn away stays in its bucket, and is passed over once a turn.
 enum { BUCKET_COUNT = 1024 };
 
+// Timers lie all over memory, so one is asked for this many alarms before it is needed.
+enum { PREFETCH_DISTANCE = 24 };
+
 static int64_t frame_of(KeelTicks time)
 {
     return time / KEEL_TICKS_PER_FRAME + (time % KEEL_TICKS_PER_FRAME > 0);
@@ -30,6 +33,9 @@ static void sift(KeelBucket *bucket, KeelTicks now, KeelBucket *due)
     bucket->gaps = 0;
     for (size_t i = 0; i < count; i++) {
         KeelAlarm alarm = bucket->alarms.items[i];
+        if (i + PREFETCH_DISTANCE < count) {
+            __builtin_prefetch(bucket->alarms.items[i + PREFETCH_DISTANCE].timer, true);
+        }
         if (alarm.timer) {
             put(alarm.deadline <= now ? due : bucket, alarm);
         }

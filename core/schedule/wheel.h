@@ -28,7 +28,7 @@ typedef struct KeelWheel {
     KeelBucket *buckets; // one for each frame of a turn
     KeelBucket due;
     size_t next_due;
-    KeelBucket late; // set with a deadline that had passed already
+    KeelBucket late;  // set with a deadline that had passed already
     KeelBucket spare; // the room of the last bucket to be emptied, for the next to be filled
     KeelTicks now;
     uint64_t sequence;
