@@ -31,6 +31,16 @@ static KeelStatus read_lone_script(Package *package, const char *path, KeelError
                                  error);
 }
 
+static void hint_at_folder(const Package *package, const char *path)
+{
+    const KeelFile *manifest = NULL;
+    if (keel_text_ends_with(path, "init.lua") &&
+        keel_files_find(package->files, "mod.ini", &manifest, NULL) == KEEL_OK) {
+        runtime_log(package->runtime, KEEL_LOG_WARNING,
+                    "%s runs as a lone script; to run its package, name the folder", path);
+    }
+}
+
 static KeelStatus read_package(Package *package, const char *path, KeelError *error)
 {
     const KeelPlatform *platform = package->runtime->platform;
@@ -38,6 +48,10 @@ static KeelStatus read_package(Package *package, const char *path, KeelError *er
     package->path = keel_copy_text(memory, path);
     if (!package->path) {
         return keel_fail_memory(error);
+    }
+    if (keel_text_ends_with(path, "mod.ini")) {
+        return keel_fail(error, KEEL_INVALID, "%s is a manifest; name the folder that holds it",
+                         path);
     }
     KeelStatus status = keel_files_open(platform, memory, path, &package->files, error);
     if (status == KEEL_OK) {
@@ -129,6 +143,9 @@ static bool load(Runtime *runtime, const char *path, PackageRole role)
     KeelError error;
     bool is_lone = role == PACKAGE_GAME && is_lone_script(path);
     KeelStatus status = (is_lone ? read_lone_script : read_package)(package, path, &error);
+    if (status == KEEL_OK && is_lone) {
+        hint_at_folder(package, path);
+    }
     if (status == KEEL_OK) {
         status = admit(package, &error);
     }

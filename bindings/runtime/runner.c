@@ -57,7 +57,7 @@ void runner_close(lua_State *L)
     lua_State *thread = lua_tothread(L, -1);
     int status = coroutine_close(L, thread);
     if (status != LUA_OK) {
-        // No message handler has seen it; see task_suspend.
+        // No message handler has seen it; see coroutine_yield.
         lua_pushcfunction(L, report_describe);
         lua_xmove(thread, L, 1);
         (void)lua_pcall(L, 1, 1, 0);

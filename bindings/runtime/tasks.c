@@ -4,6 +4,7 @@
 #include "bindings/runtime/runner.h"
 #include "bindings/runtime/timers.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/coroutines.h"
 #include "bindings/vm/pack.h"
 #include "bindings/vm/report.h"
 
@@ -129,8 +130,8 @@ Entry *task_check_can_wait(lua_State *L)
     Runtime *runtime = runtime_of(L);
     RunningTask *running = runtime->tasks.running;
     if (!running || running->thread != L || !lua_isyieldable(L)) {
-        raise_error(L, "cannot wait here, outside a task; start one with task.spawn(function() "
-                       "... end) and wait in that");
+        raise_error(L, "cannot wait here: this function is not a task; start one with "
+                       "task.spawn(function() ... end) and wait in that");
     }
     Task *task = registry_find(runtime, running->task, &task_kind);
     Entry *entry = &(task ? task : adopt_running(L, running))->timed.entry;
@@ -153,20 +154,12 @@ static int continue_binding(lua_State *L, int status, lua_KContext unused)
     return task->resume ? task->resume(L) : 0;
 }
 
-static int yield_nothing(lua_State *L)
-{
-    return lua_yield(L, 0);
-}
-
 int task_suspend(lua_State *L, const char *what, lua_CFunction resume)
 {
     Task *task = (Task *)task_check_can_wait(L);
     task->waits_for = what;
     task->resume = resume;
-    // Lua 5.4.4 closes a coroutine with the handler of its innermost xpcall still set, though that
-    // stack slot is gone. So a task sleeps inside a protected call that has none.
-    lua_pushcfunction(L, yield_nothing);
-    return continue_binding(L, lua_pcallk(L, 0, 0, 0, 0, continue_binding), 0);
+    return coroutine_yield(L, 0, continue_binding);
 }
 
 int task_wait_in(lua_State *L, KeelList *waiters, const char *what, lua_CFunction resume)

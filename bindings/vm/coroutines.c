@@ -127,12 +127,32 @@ static int close_own(lua_State *L)
     return 2;
 }
 
+static int yield_all(lua_State *L)
+{
+    return lua_yield(L, lua_gettop(L));
+}
+
+int coroutine_yield(lua_State *L, int count, lua_KFunction resume)
+{
+    // Lua 5.4.4 closes a coroutine with the handler of its innermost xpcall still set, though that
+    // stack slot is gone. So a coroutine sleeps inside a protected call that has none.
+    lua_pushcfunction(L, yield_all);
+    lua_insert(L, -count - 1);
+    return resume(L, lua_pcallk(L, count, LUA_MULTRET, 0, 0, resume), 0);
+}
+
+static int return_from_yield(lua_State *L, int status, lua_KContext unused)
+{
+    (void)unused;
+    return status == LUA_YIELD ? lua_gettop(L) : lua_error(L);
+}
+
 static int yield(lua_State *L)
 {
     if (vm_thread_kind(L)->is_task) {
         raise_error(L, "attempt to yield from outside a coroutine; in a task, use task.wait");
     }
-    return lua_yield(L, lua_gettop(L));
+    return coroutine_yield(L, lua_gettop(L), return_from_yield);
 }
 
 void coroutines_open(lua_State *L)

@@ -74,7 +74,10 @@ function TestDispatch.test_order_is_load_order_and_then_registration()
       keel.app.on_start(function() print(pcall(keel.app.quit)) end)]],
   })
   local result = support.run { "run", game, "--mod", mod }
-  lu.assertStrMatches(result.stdout, "game\t1\nmod\t1\nfalse\textra:init.lua:2: a mod cannot quit.*")
+  lu.assertStrMatches(
+    result.stdout,
+    "game\t1\nmod\t1\nfalse\textra:init.lua:2: a mod cannot quit.*"
+  )
   lu.assertStrContains(result.stderr, "[extra] extra:init.lua:1: in mod")
   lu.assertEquals(result.status, 0)
 end
@@ -213,6 +216,12 @@ function TestErrors.test_a_failed_mod_leaves_nothing_behind()
   local result = support.run { "run", game, "--mod", mod, "--mod", game }
   lu.assertEquals({ result.stdout, result.status }, { "up\n", 0 })
   lu.assertStrContains(result.stderr, "the name 'base' is taken")
+end
+
+function TestErrors.test_naming_a_file_of_a_package_points_to_its_folder()
+  local game = package_of("base", { ["init.lua"] = "" })
+  lu.assertStrContains(support.run({ "run", game .. "/mod.ini" }).stderr, "name the folder")
+  lu.assertStrContains(support.run({ "run", game .. "/init.lua" }).stderr, "name the folder")
 end
 
 TestEnding = {}

@@ -102,6 +102,19 @@ function TestCoroutine.test_errors_close_variables()
   lu.assertEquals({ closed, coroutine.close(thread) }, { 2, true })
 end
 
+function TestCoroutine.test_closing_one_that_sleeps_in_xpcall_gives_the_real_error()
+  local thread = coroutine.create(function()
+    local _ <close> = setmetatable({}, {
+      __close = function()
+        error("in close", 0)
+      end,
+    })
+    xpcall(coroutine.yield, print)
+  end)
+  coroutine.resume(thread)
+  lu.assertEquals({ coroutine.close(thread) }, { false, "in close" })
+end
+
 function TestCoroutine.test_a_running_one_is_neither_resumed_nor_closed()
   local thread
   thread = coroutine.create(function()
