@@ -132,13 +132,13 @@ static int yield_all(lua_State *L)
     return lua_yield(L, lua_gettop(L));
 }
 
-int coroutine_yield(lua_State *L, int count, lua_KFunction resume)
+int coroutine_yield(lua_State *L, int count, lua_KFunction then)
 {
     // Lua 5.4.4 closes a coroutine with the handler of its innermost xpcall still set, though that
     // stack slot is gone. So a coroutine sleeps inside a protected call that has none.
     lua_pushcfunction(L, yield_all);
     lua_insert(L, -count - 1);
-    return resume(L, lua_pcallk(L, count, LUA_MULTRET, 0, 0, resume), 0);
+    return then(L, lua_pcallk(L, count, LUA_MULTRET, 0, 0, then), 0);
 }
 
 static int return_from_yield(lua_State *L, int status, lua_KContext unused)

@@ -7,8 +7,8 @@
 // room for one more value.
 int coroutine_resume(lua_State *L, lua_State *thread, int argument_count, int *result_count);
 
-// Like lua_yieldk. If it cannot yield, `resume` gets that error and its status.
-int coroutine_yield(lua_State *L, int count, lua_KFunction resume);
+// Like lua_yieldk. If it cannot yield, `then` gets that error and its status.
+int coroutine_yield(lua_State *L, int count, lua_KFunction then);
 
 // Closes a suspended or dead coroutine's variables. Returns a status as coroutine_resume does.
 int coroutine_close(lua_State *L, lua_State *thread);
