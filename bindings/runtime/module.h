@@ -12,6 +12,7 @@ typedef enum Phase {
     PHASE_TIMERS,
     PHASE_TICK,
     PHASE_DEFERRED,
+    PHASE_CONSOLE,
     PHASE_OUTPUT, // what the frame changed goes out: files, the progress line
     PHASE_AFTER,  // between frames
     PHASE_COUNT,
@@ -32,6 +33,8 @@ typedef struct Module {
 
     // Waits, through the platform, until the next frame can deliver all background work.
     ModuleHook finish_work;
+
+    ModuleHook refresh; // files may have changed, and packages have looked at their folders again
 
     ModuleHook end;     // the run is ending; app.on_quit has run, and packages still live
     ModuleHook destroy; // every entry is released and every Lua state closed: free the rest

@@ -17,6 +17,12 @@ typedef struct EntryKind {
     // Undoes the entry, which may be only half set up; may be NULL. It has left the registry, and
     // its memory goes afterwards. It must not raise, but may call Lua by way of vm_call.
     void (*release)(Entry *entry);
+
+    // For a kind that claims a name; both may be NULL, and neither raises or runs a script.
+    // While its file runs again, an entry is set aside, so that the file can define the name anew.
+    // If that succeeds, the old entry is released. If not, the new ones are, and it is put back.
+    void (*set_aside)(Entry *entry);
+    void (*put_back)(Entry *entry);
 } EntryKind;
 
 enum { ENTRY_SLOTS = 3 };

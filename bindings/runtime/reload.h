@@ -1,0 +1,22 @@
+// Hot reload: a script that has changed runs again in its own state, and what its top level added
+// is replaced. If it does not compile, or raises, all that stays as it was.
+#pragma once
+
+#include "bindings/runtime/package.h"
+
+typedef struct ReloadRequest {
+    Package *package; // whose files to look at; NULL for every package's
+
+    // Whether to try a script again that failed to reload and has not changed since.
+    bool retries_failed;
+} ReloadRequest;
+
+typedef struct ReloadResult {
+    size_t reloaded; // scripts
+    size_t failed;
+} ReloadResult;
+
+// Looks for changes by comparing contents, runs the scripts that have changed, and calls the
+// modules' `refresh` hooks. Each script is named in the log, with its error if it had one.
+// Only between frames, or from the package `keel`. It does not raise.
+ReloadResult runtime_reload(Runtime *runtime, ReloadRequest request);
