@@ -2,6 +2,7 @@
 // runtime that uses it. Calls come from the runtime's thread unless their header says otherwise.
 #pragma once
 
+#include "core/base/console_port.h"
 #include "core/base/file_system.h"
 #include "core/base/image.h"
 #include "core/base/memory.h"
@@ -35,6 +36,7 @@ typedef struct KeelPlatform {
     KeelOutput output;
     KeelFileSystem files;
     KeelWorkers workers;
+    KeelConsolePort console; // zeroed when there is none
     KeelDecodeImage *decode_image;
 
     // Seconds since some fixed moment. Never falls. From any thread.
