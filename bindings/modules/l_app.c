@@ -1,5 +1,6 @@
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/callbacks.h"
+#include "bindings/runtime/reload.h"
 #include "bindings/runtime/tasks.h"
 #include "bindings/vm/arguments.h"
 #include "core/base/version.h"
@@ -14,14 +15,14 @@ typedef struct App {
 } App;
 
 /// Runs `callback` as a task once every package has loaded, in load order. After that moment, it
-/// runs later in the frame.
+/// runs later in the frame, unless a reload is why its file runs.
 /// @param callback fun()
 /// @return keel.Handle handle
 static int l_app_on_start(lua_State *L)
 {
     check_function(L, 1);
     Runtime *runtime = runtime_of(L);
-    if (!runtime->is_started) {
+    if (!runtime->is_started || reload_is_running_caller(L)) {
         return callbacks_add(L, &runtime->on_start);
     }
     lua_settop(L, 1);
@@ -66,7 +67,7 @@ static int l_app_frame(lua_State *L)
 }
 
 /// The package's value of this name. `make` is called only the first time, so the value is the
-/// same however often the calling file runs.
+/// same after a reload.
 /// @generic T
 /// @param name string
 /// @param make fun(): T
@@ -76,7 +77,7 @@ static int l_app_keep(lua_State *L)
     check_text(L, 1);
     check_function(L, 2);
     lua_settop(L, 2);
-    luaL_getsubtable(L, LUA_REGISTRYINDEX, "keel kept values");
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, KEPT_VALUES);
     lua_pushvalue(L, 1);
     if (lua_rawget(L, 3) != LUA_TNIL) {
         return 1;

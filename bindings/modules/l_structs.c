@@ -50,11 +50,25 @@ static void release_definition(Entry *entry)
     }
 }
 
+static void set_definition_aside(Entry *entry)
+{
+    keel_schemas_remove(&entry->package->runtime->schemas, ((Definition *)entry)->schema);
+}
+
+// The lookup has had room for this name, so this cannot fail.
+static void put_definition_back(Entry *entry)
+{
+    Runtime *runtime = entry->package->runtime;
+    (void)keel_schemas_put(runtime->memory, &runtime->schemas, ((Definition *)entry)->schema);
+}
+
 static const EntryKind definition_kind = {
     .name = "struct type",
     .class = &handle_class,
     .size = sizeof(Definition),
     .release = release_definition,
+    .set_aside = set_definition_aside,
+    .put_back = put_definition_back,
 };
 
 static void add_definition(lua_State *L, KeelSchema *schema)

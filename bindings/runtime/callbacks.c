@@ -108,7 +108,7 @@ static KeelStatus dispatch(Runtime *runtime, size_t first, Delivery delivery)
     runtime->dispatch_depth++;
     for (size_t i = first; i < end; i++) {
         delivery.entry = registry_find(runtime, turns->items[i].id, &listener_kind);
-        if (delivery.entry) {
+        if (delivery.entry && !delivery.entry->is_set_aside) {
             vm_call(&delivery.entry->package->vm, deliver, &delivery);
         }
     }

@@ -1,9 +1,6 @@
 #include "bindings/runtime/loader.h"
 
 #include "bindings/runtime/scripts.h"
-#include "bindings/runtime/tasks.h"
-#include "bindings/vm/arguments.h"
-#include "bindings/vm/scratch.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 
@@ -114,16 +111,10 @@ static void discard(Package *package)
     package_free(package);
 }
 
-static void compile_lone_script(lua_State *L, void *context)
+static void compile_lone_script(lua_State *L, void *unused)
 {
-    const Package *package = context;
-    const KeelFileSystem *files = &package->runtime->platform->files;
-    KeelBuffer *text = push_scratch(L);
-    KeelError error;
-    check_result(L,
-                 files->read(files->context, package->lone_script, KEEL_SCRIPT_LIMIT, text, &error),
-                 &error);
-    script_push_text(L, keel_buffer_text(text), text->size, package->lone_script);
+    (void)unused;
+    script_push_lone(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &lone_script_key);
 }
 
@@ -193,26 +184,11 @@ KeelStatus loader_add_builtin(Runtime *runtime)
                                     runtime->options.builtin_file_count, &package->files, NULL);
 }
 
-// Runs the function on top of the stack as a task that is its file's top level.
-static void spawn_script(lua_State *L)
-{
-    const TextList *arguments = &runtime_of(L)->options.arguments;
-    const char *name = script_name(L, -1);
-    luaL_checkstack(L, (int)arguments->count, "too many arguments");
-    for (size_t i = 0; i < arguments->count; i++) {
-        lua_pushstring(L, arguments->items[i]);
-    }
-    Entry *task = task_new(L, (int)arguments->count);
-    task->place = (Place){name, 1};
-    ((Task *)task)->top_file = name;
-    task_run(task);
-}
-
 static void start_lone_script(lua_State *L, void *unused)
 {
     (void)unused;
     lua_rawgetp(L, LUA_REGISTRYINDEX, &lone_script_key);
-    spawn_script(L);
+    script_spawn(L, NULL);
 }
 
 void loader_start_lone_script(Runtime *runtime)
@@ -225,7 +201,7 @@ void loader_start_lone_script(Runtime *runtime)
 static void start_builtin(lua_State *L, void *path)
 {
     script_push(L, package_of(L), path);
-    spawn_script(L);
+    script_spawn(L, NULL);
 }
 
 bool runtime_run_builtin(Runtime *runtime, const char *path)

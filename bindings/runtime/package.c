@@ -2,6 +2,7 @@
 
 #include "bindings/runtime/globals.h"
 #include "bindings/runtime/registry.h"
+#include "bindings/runtime/scripts.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/interrupt.h"
 #include "core/base/text.h"
@@ -47,6 +48,7 @@ void package_free(Package *package)
     KeelMemory *memory = package->vm.memory;
     package_stop(package);
     vm_close(&package->vm);
+    scripts_free(package);
     keel_manifest_free(&package->manifest);
     keel_files_release(package->files);
     keel_free(package->path);

@@ -22,6 +22,9 @@ struct Package {
     char *path;        // the folder or zip; for a lone script, its folder
     char *lone_script; // its path as it was given; NULL for a real package
 
+    KeelMap scripts;         // see scripts.h
+    KeelList loaded_scripts; // each after those that it required
+
     KeelList entries;     // all that it has added, oldest first
     const char *top_file; // the file whose top level is running, or NULL
 };

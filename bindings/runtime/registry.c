@@ -1,8 +1,19 @@
 #include "bindings/runtime/registry.h"
 
 #include "bindings/runtime/handles.h"
-#include "bindings/runtime/tasks.h"
+#include "bindings/runtime/runner.h"
 #include "bindings/vm/arguments.h"
+
+// A reload starts a file's tasks anew, so what they add must go with them, or it would double.
+static const char *adding_file(const Package *package)
+{
+    const RunningTask *running = package->runtime->tasks.running;
+    if (package->top_file || !running || running->thread != package->vm.running) {
+        return package->top_file;
+    }
+    const Entry *task = registry_find(package->runtime, running->task, NULL);
+    return task ? task->file : NULL;
+}
 
 void *registry_add_for(Package *package, const EntryKind *kind)
 {
@@ -19,7 +30,7 @@ void *registry_add_for(Package *package, const EntryKind *kind)
     entry->kind = kind;
     entry->package = package;
     entry->place = (Place){"?", 0};
-    entry->file = package->top_file;
+    entry->file = adding_file(package);
     keel_list_append(&package->entries, &entry->in_package);
     return entry;
 }

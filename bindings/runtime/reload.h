@@ -4,6 +4,9 @@
 
 #include "bindings/runtime/package.h"
 
+// The Lua registry's table of the values of app.keep.
+#define KEPT_VALUES "keel kept values"
+
 typedef struct ReloadRequest {
     Package *package; // whose files to look at; NULL for every package's
 
@@ -20,3 +23,6 @@ typedef struct ReloadResult {
 // modules' `refresh` hooks. Each script is named in the log, with its error if it had one.
 // Only between frames, or from the package `keel`. It does not raise.
 ReloadResult runtime_reload(Runtime *runtime, ReloadRequest request);
+
+// Whether the caller is the top level of a file that is running again.
+bool reload_is_running_caller(lua_State *L);

@@ -120,6 +120,11 @@ void runtime_finish_work(Runtime *runtime)
     CALL_MODULES(runtime, finish_work)
 }
 
+void runtime_refresh_modules(Runtime *runtime)
+{
+    CALL_MODULES(runtime, refresh)
+}
+
 void runtime_quit(Runtime *runtime, int status)
 {
     if (runtime->quit_status == 0) {

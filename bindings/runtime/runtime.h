@@ -72,6 +72,7 @@ struct Runtime {
 
     KeelMap entries; // the registry, by id
     KeelSchemas schemas;
+    struct Reload *reload; // the one in progress, or NULL
 
     KeelChannels channels;
     KeelTurns dispatch_turns; // who is still to be called, for each dispatch in progress
@@ -114,6 +115,9 @@ bool runtime_is_busy(const Runtime *runtime);
 
 // Waits until the next frame can deliver all that worker threads were given.
 void runtime_finish_work(Runtime *runtime);
+
+// Tells the modules that files may have changed; see reload.h.
+void runtime_refresh_modules(Runtime *runtime);
 
 // Asks the host to end the run, by setting `is_quitting`. The first status other than 0 stays.
 void runtime_quit(Runtime *runtime, int status);

@@ -60,12 +60,9 @@ static void log_repeats(const Vm *vm, const Failure *failure, const char *when)
     vm_log(vm, KEEL_LOG_ERROR, "%" PRIu64 " times %s: %s", failure->count, when, failure->message);
 }
 
-void report_close(Vm *vm)
+void report_forget(Vm *vm)
 {
     Failures *failures = vm->failures;
-    if (!failures) {
-        return;
-    }
     for (size_t i = 0; i < failures->in_order.count; i++) {
         if (failures->in_order.items[i]->count > 1) {
             log_repeats(vm, failures->in_order.items[i], "in all");
@@ -73,6 +70,15 @@ void report_close(Vm *vm)
     }
     keel_map_free_with_values(&failures->by_place);
     keel_array_free(&failures->in_order);
+}
+
+void report_close(Vm *vm)
+{
+    Failures *failures = vm->failures;
+    if (!failures) {
+        return;
+    }
+    report_forget(vm);
     keel_buffer_free(&failures->traceback);
     keel_buffer_free(&failures->warning);
     keel_free(failures);
@@ -96,15 +102,16 @@ static uint64_t hash_place(lua_State *L)
     return hash;
 }
 
-// Leaves out Keel's own nameless frames, which tell a script's author nothing.
+// Keel's own frames tell a script's author nothing, and are left out.
+static const char nameless_frame[] = "\n\t[C]: in ?";
+
 static void keep_traceback(KeelBuffer *kept, const char *traceback)
 {
-    static const char nameless[] = "\n\t[C]: in ?";
     keel_buffer_append_byte(kept, '\n');
-    for (const char *found = strstr(traceback, nameless); found;) {
+    for (const char *found = strstr(traceback, nameless_frame); found;) {
         keel_buffer_append(kept, traceback, (size_t)(found - traceback));
-        traceback = found + strlen(nameless);
-        found = strstr(traceback, nameless);
+        traceback = found + strlen(nameless_frame);
+        found = strstr(traceback, nameless_frame);
     }
     keel_buffer_append_text(kept, traceback);
 }
@@ -133,6 +140,15 @@ int report_trace(lua_State *L)
         keep_traceback(&failures->traceback, lua_tostring(L, -1));
         lua_pop(L, 1);
     }
+    return 1;
+}
+
+int report_describe_with_traceback(lua_State *L)
+{
+    report_describe(L);
+    const char *message = lua_tostring(L, -1);
+    luaL_traceback(L, L, message, 1);
+    luaL_gsub(L, lua_tostring(L, -1), nameless_frame, "");
     return 1;
 }
 

@@ -7,12 +7,16 @@
 // False when out of memory.
 bool report_open(Vm *vm);
 
-// Logs how often each error was repeated.
+// Both log how often each error was repeated. After the first, each is reported in full again.
+void report_forget(Vm *vm);
 void report_close(Vm *vm);
 
 // Message handlers. Both turn the error into a string; the first also notes where it came from.
 int report_trace(lua_State *L);
 int report_describe(lua_State *L);
+
+// A message handler for errors that the caller shows itself: the message with its traceback.
+int report_describe_with_traceback(lua_State *L);
 
 // The error on top of the stack, as text. It does not raise.
 const char *report_message(lua_State *L);
