@@ -29,8 +29,8 @@ enum { ENTRY_SLOTS = 3 };
 
 // What a timer touches each time it runs comes last, beside the timer's own members.
 struct Entry {
-    Place place;      // the line that added it
-    const char *file; // the file whose top level, or a task of that, added it; or NULL
+    Place place;       // the line that added it
+    const char *file;  // the file whose top level, or a task of that, added it; or NULL
     bool is_set_aside; // that file is running again
 
     KeelLink in_package;

@@ -217,8 +217,8 @@ static bool reload_script(Package *package, Script *script)
 // A file that is gone, perhaps for the moment of a save, has not changed.
 static bool needs_reload(const Package *package, const Script *script, ReloadRequest request)
 {
-    bool is_asked_for = !request.package || request.package == package ||
-                        request.package->files == script->files;
+    bool is_asked_for =
+        !request.package || request.package == package || request.package->files == script->files;
     KeelBuffer text = {.memory = package->runtime->memory};
     bool is_read = is_asked_for && script_read(package, script, &text, NULL) == KEEL_OK;
     uint64_t hash = keel_hash_bytes(text.bytes, text.size);

@@ -84,7 +84,8 @@ static Script *open_script(lua_State *L, const char *name)
     }
     const char *kept = place_intern(&package->vm, name);
     script = strcmp(kept, name) == 0 ? keel_allocate(package->vm.memory, sizeof *script) : NULL;
-    if (!script || !keel_map_put(package->vm.memory, &package->scripts, kept, strlen(kept), script)) {
+    if (!script ||
+        !keel_map_put(package->vm.memory, &package->scripts, kept, strlen(kept), script)) {
         keel_free(script);
         raise_error(L, "not enough memory");
     }

@@ -108,7 +108,11 @@ function Patch:redirect(pending)
       end
     elseif self:is_own_function(object) then
       for index = 1, self.debug.getinfo(object, "u").nups do
-        self.debug.setupvalue(object, index, follow(select(2, self.debug.getupvalue(object, index))))
+        self.debug.setupvalue(
+          object,
+          index,
+          follow(select(2, self.debug.getupvalue(object, index)))
+        )
       end
     end
   end
