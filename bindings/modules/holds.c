@@ -2,6 +2,7 @@
 
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/tasks.h"
+#include "bindings/runtime/tracing.h"
 #include "bindings/values/convert.h"
 #include "core/base/tags.h"
 
@@ -80,6 +81,9 @@ static void release_hold(Entry *entry)
     }
     Runtime *runtime = entry->package->runtime;
     Holds *holds = holds_of(runtime);
+    if (is_tracing(runtime)) {
+        trace_end_life(entry, hold->core.reason.string->bytes);
+    }
     KeelHoldEvent event = keel_holds_remove(&holds->core, &hold->core);
     if (event.count == 0) {
         tasks_wake(runtime, &holds->waiters);
@@ -117,6 +121,9 @@ KeelStatus hold_start(Hold *hold, HoldOptions options)
         status = copy_text(hold, options.text, &copy.text);
     }
     if (status == KEEL_OK) {
+        if (is_tracing(runtime)) {
+            trace_begin_life(&hold->entry, options.reason);
+        }
         KeelHolds *holds = &holds_of(runtime)->core;
         status = announce(runtime, keel_holds_add(holds, &hold->core, copy, stamp(hold)));
     }

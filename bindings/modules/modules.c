@@ -12,6 +12,7 @@ const Module *const standard_modules[] = {
     &loading_module,
     &log_module,
     &messages_module,
+    &profile_module,
     &settings_module,
     &structs_module,
     &tags_module,

@@ -13,6 +13,7 @@ extern const Module json_module;
 extern const Module loading_module;
 extern const Module log_module;
 extern const Module messages_module;
+extern const Module profile_module;
 extern const Module settings_module;
 extern const Module structs_module;
 extern const Module tags_module;

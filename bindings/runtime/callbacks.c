@@ -2,6 +2,7 @@
 
 #include "bindings/runtime/handles.h"
 #include "bindings/runtime/tasks.h"
+#include "bindings/runtime/tracing.h"
 #include "bindings/vm/arguments.h"
 
 enum { CALLBACK_SLOT };
@@ -74,16 +75,26 @@ static void deliver(lua_State *L, void *context)
     lua_pushvalue(L, 1);
     lua_insert(L, -count - 1);
     if (delivery->as_task) {
-        task_spawn(L, count);
+        Entry *task = task_new(L, count);
+        task->place = delivery->entry->place;
+        task_run(task);
     } else {
         lua_call(L, count, 0);
     }
 }
 
+static inline bool call(const Runtime *runtime, Delivery *delivery)
+{
+    bool succeeded = false;
+    TRACED(runtime, trace_begin_entry(delivery->entry, delivery->channel),
+           succeeded = vm_call(&delivery->entry->package->vm, deliver, delivery));
+    return succeeded;
+}
+
 bool entry_call(Entry *entry, int slot, PushArguments push, void *context)
 {
     Delivery delivery = {.entry = entry, .slot = slot, .push = push, .context = context};
-    return entry->slots[slot] == 0 || vm_call(&entry->package->vm, deliver, &delivery);
+    return entry->slots[slot] == 0 || call(entry->package->runtime, &delivery);
 }
 
 // An error at the limit spares the callbacks above it, and if each of them sent twice the whole
@@ -109,7 +120,7 @@ static KeelStatus dispatch(Runtime *runtime, size_t first, Delivery delivery)
     for (size_t i = first; i < end; i++) {
         delivery.entry = registry_find(runtime, turns->items[i].id, &listener_kind);
         if (delivery.entry && !delivery.entry->is_set_aside) {
-            vm_call(&delivery.entry->package->vm, deliver, &delivery);
+            call(runtime, &delivery);
         }
     }
     runtime->dispatch_depth--;

@@ -1,6 +1,7 @@
 #include "bindings/runtime/loader.h"
 
 #include "bindings/runtime/scripts.h"
+#include "bindings/runtime/tracing.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 
@@ -152,14 +153,18 @@ static bool load(Runtime *runtime, const char *path, PackageRole role)
 
 bool runtime_load_game(Runtime *runtime, const char *path)
 {
-    bool is_loaded = load(runtime, path, PACKAGE_GAME);
+    bool is_loaded = false;
+    TRACED(runtime, trace_begin(runtime, "load", path),
+           is_loaded = load(runtime, path, PACKAGE_GAME));
     runtime->game_failed |= !is_loaded;
     return is_loaded;
 }
 
 bool runtime_load_mod(Runtime *runtime, const char *path)
 {
-    bool is_loaded = load(runtime, path, PACKAGE_MOD);
+    bool is_loaded = false;
+    TRACED(runtime, trace_begin(runtime, "load", path),
+           is_loaded = load(runtime, path, PACKAGE_MOD));
     if (!is_loaded) {
         runtime_log(runtime, KEEL_LOG_WARNING, "the mod %s was skipped", path);
     }

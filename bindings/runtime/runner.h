@@ -9,6 +9,7 @@ typedef struct RunningTask {
     lua_State *thread;
     KeelHandle task;  // 0 for a timer's callback, which becomes a task only if it waits
     KeelHandle timer; // that timer
+    uint64_t span;    // its span, while there is a trace
     bool is_cancelled;
     struct RunningTask *outer;
 } RunningTask;

@@ -3,11 +3,19 @@
 #include "bindings/runtime/callbacks.h"
 #include "bindings/runtime/loader.h"
 #include "bindings/runtime/timers.h"
+#include "bindings/runtime/tracing.h"
 #include "core/base/log.h"
 
 #include <assert.h>
 
 enum { DEFAULT_RATE = 60 };
+
+// For the trace.
+static const char *const PHASE_NAMES[PHASE_COUNT] = {
+    [PHASE_LOADS] = "loads",       [PHASE_TIMERS] = "timers",   [PHASE_TICK] = "tick",
+    [PHASE_DEFERRED] = "deferred", [PHASE_CONSOLE] = "console", [PHASE_OUTPUT] = "output",
+    [PHASE_AFTER] = "after",
+};
 
 // Calls one of a Module's hooks in every module that has it.
 #define CALL_MODULES(runtime, hook)                                                                \
@@ -58,6 +66,7 @@ KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created)
     }
     runtime->options = *options;
     runtime->platform = options->platform;
+    runtime->trace = options->platform->trace;
     runtime->memory = memory;
     runtime->vms = (VmGroup){.platform = options->platform, .on_error = note_error};
     runtime->clock = keel_clock_make(options->rate > 0 ? options->rate : DEFAULT_RATE);
@@ -87,20 +96,36 @@ void runtime_start(Runtime *runtime)
     }
 }
 
+static KeelSpan trace_phase(const Runtime *runtime, Phase phase)
+{
+    assert(PHASE_NAMES[phase]);
+    return trace_begin(runtime, "phase", PHASE_NAMES[phase]);
+}
+
+static void run_phase(Runtime *runtime, Phase phase)
+{
+    if (phase == PHASE_TIMERS) {
+        timers_run(runtime);
+    } else if (phase == PHASE_DEFERRED) {
+        tasks_run_deferred(runtime);
+    }
+    CALL_MODULES(runtime, step[phase])
+    tasks_run_ready(runtime);
+}
+
+static void run_frame(Runtime *runtime)
+{
+    tasks_run_ready(runtime);
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
+        TRACED(runtime, trace_phase(runtime, phase), run_phase(runtime, phase));
+    }
+}
+
 void runtime_step(Runtime *runtime)
 {
     assert(!runtime->vms.current);
     keel_clock_advance(&runtime->clock);
-    tasks_run_ready(runtime);
-    for (int phase = 0; phase < PHASE_COUNT; phase++) {
-        if (phase == PHASE_TIMERS) {
-            timers_run(runtime);
-        } else if (phase == PHASE_DEFERRED) {
-            tasks_run_deferred(runtime);
-        }
-        CALL_MODULES(runtime, step[phase])
-        tasks_run_ready(runtime);
-    }
+    TRACED(runtime, trace_begin_frame(runtime), run_frame(runtime));
 }
 
 bool runtime_is_busy(const Runtime *runtime)

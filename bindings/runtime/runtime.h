@@ -62,6 +62,7 @@ struct Runtime {
     const KeelPlatform *platform;
     KeelMemory *memory; // the account for what belongs to no package
     void **module_states;
+    struct KeelTrace *trace; // the platform's, one step nearer; see tracing.h
 
     VmGroup vms;
     KEEL_ARRAY(Package *) packages; // in load order

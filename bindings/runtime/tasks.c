@@ -3,6 +3,7 @@
 #include "bindings/runtime/handles.h"
 #include "bindings/runtime/runner.h"
 #include "bindings/runtime/timers.h"
+#include "bindings/runtime/tracing.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/coroutines.h"
 #include "bindings/vm/pack.h"
@@ -31,6 +32,9 @@ static void release_task(Entry *entry)
     leave_queues(task);
     if (!task->is_running && entry->slots[THREAD_SLOT] != 0) {
         vm_call(&entry->package->vm, close_thread, entry);
+    }
+    if (is_tracing(entry->package->runtime)) {
+        keel_trace_drop(entry->package->runtime->trace, &task->paused_zones);
     }
 }
 
@@ -87,7 +91,7 @@ static void resume_task(lua_State *L, void *context)
     runner_resume(L, &running, has_waited ? 0 : 1);
 }
 
-void task_run(Entry *entry)
+static void run_stretch(Entry *entry)
 {
     Task *task = (Task *)entry;
     Package *package = entry->package;
@@ -101,6 +105,19 @@ void task_run(Entry *entry)
         registry_release(registry_find(package->runtime, id, &task_kind));
     }
     package->top_file = top_file;
+}
+
+void task_run(Entry *entry)
+{
+    const Runtime *runtime = entry->package->runtime;
+    if (!is_tracing(runtime)) {
+        run_stretch(entry);
+        return;
+    }
+    KeelHandle id = entry->id;
+    KeelSpan span = trace_begin_task((Task *)entry);
+    run_stretch(entry);
+    trace_end_task(runtime, span, id);
 }
 
 void task_spawn(lua_State *L, int argument_count)

@@ -15,8 +15,9 @@ typedef struct Task {
     KeelLink in_queue;
     const char *waits_for; // static text, or NULL before its first wait
     lua_CFunction resume;
-    const char *top_file; // the file whose top level it is, if any
-    bool is_running;      // it, or something that it called, is on the C stack
+    KeelList paused_zones; // see tracing.h
+    const char *top_file;  // the file whose top level it is, if any
+    bool is_running;       // it, or something that it called, is on the C stack
 } Task;
 
 extern const EntryKind task_kind;

@@ -2,6 +2,7 @@
 
 #include "bindings/runtime/handles.h"
 #include "bindings/runtime/runner.h"
+#include "bindings/runtime/tracing.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/interrupt.h"
 #include "bindings/vm/report.h"
@@ -137,7 +138,8 @@ static int run_beats(lua_State *L)
     lua_pop(L, 1);
     lua_pushcfunction(L, report_trace);
     Package *package = package_of_vm(vm_of(L));
-    RunningTask *running = package->runtime->tasks.running;
+    const Runtime *runtime = package->runtime;
+    RunningTask *running = runtime->tasks.running;
     luaL_checkstack(L, BATCH_SIZE, NULL);
     int prefetched = 2; // the first runs without, in case every callback waits and ends the loop
     while (running->task == 0 && package->vm.interrupt == INTERRUPT_NONE) {
@@ -151,7 +153,7 @@ static int run_beats(lua_State *L)
         set_next_beat(L, (Repeater *)timed);
         running->timer = timed->entry.id;
         entry_push(L, &timed->entry, CALLBACK_SLOT);
-        runner_call(L);
+        TRACED(runtime, running->span = trace_begin_entry(&timed->entry, NULL), runner_call(L));
     }
     return 0;
 }
@@ -161,6 +163,11 @@ static void start_beats(lua_State *L, void *wheel)
     RunningTask running = {.thread = runner_push(L, run_beats)};
     lua_pushlightuserdata(running.thread, wheel);
     runner_resume(L, &running, 1);
+    // A callback that waited or raised has left its span open.
+    const Runtime *runtime = package_of_vm(vm_of(L))->runtime;
+    if (is_tracing(runtime)) {
+        trace_end_task(runtime, running.span, running.task);
+    }
 }
 
 static void run_wheel(Runtime *runtime, KeelWheel *wheel)

@@ -38,6 +38,7 @@ typedef struct KeelPlatform {
     KeelWorkers workers;
     KeelConsolePort console; // zeroed when there is none
     KeelDecodeImage *decode_image;
+    struct KeelTrace *trace; // NULL for none; set before a runtime is made
 
     // Seconds since some fixed moment. Never falls. From any thread.
     double (*now)(void);

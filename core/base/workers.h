@@ -17,6 +17,7 @@ typedef struct KeelJobGroup {
 typedef struct KeelJob {
     void (*run)(struct KeelJob *job); // called once, on any thread
     int64_t priority;                 // the highest starts first, then the earliest submitted
+    unsigned worker;                  // the thread that ran it, from 1; 0 for the submitter's
 
     KeelLink link; // for the lists below
     KeelHeapNode place;

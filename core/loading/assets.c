@@ -1,6 +1,7 @@
 #include "core/loading/assets.h"
 
 #include "core/base/text.h"
+#include "core/trace/trace.h"
 
 #include <assert.h>
 
@@ -39,15 +40,23 @@ static void free_contents(KeelJob *job)
     asset->image.pixels = NULL;
 }
 
+static double time_for_trace(const KeelAsset *asset)
+{
+    const KeelPlatform *platform = asset->assets->platform;
+    return platform->trace ? platform->now() : 0;
+}
+
 static void load_contents(KeelJob *job)
 {
     KeelAsset *asset = KEEL_CONTAINER(job, KeelAsset, job);
     KeelError error;
+    asset->started_at = time_for_trace(asset);
     asset->status = read_contents(asset, &error);
     if (asset->status != KEEL_OK) {
         free_contents(job);
         asset->failure = keel_copy_text(asset->assets->memory, error.message);
     }
+    asset->finished_at = time_for_trace(asset);
 }
 
 // On the runtime's thread
@@ -131,8 +140,19 @@ static KeelAsset *create(KeelAssets *assets, KeelFiles *files, const KeelFile *f
     return asset;
 }
 
+static void trace_load(const KeelAsset *asset)
+{
+    KeelTrace *trace = asset->assets->platform->trace;
+    if (trace) {
+        KeelTraceLabel label = {
+            .category = "asset", .name = keel_file_path(asset->file), .detail = asset->failure};
+        keel_trace_add_work(trace, asset->job.worker, label, asset->started_at, asset->finished_at);
+    }
+}
+
 static void settle(KeelAsset *asset)
 {
+    trace_load(asset);
     if (asset->status != KEEL_OK) {
         asset->state = KEEL_ASSET_FAILED;
         forget(asset);

@@ -30,7 +30,9 @@ typedef struct KeelAsset {
     char *failure;
     char *bytes;
     size_t size;
-    KeelImage image; // zeroed unless the name ends in .png, .jpg or .jpeg
+    KeelImage image;   // zeroed unless the name ends in .png, .jpg or .jpeg
+    double started_at; // these two only while there is a trace
+    double finished_at;
 } KeelAsset;
 
 // Start with `(KeelAssets){.platform = platform, .memory = memory}`. It may not move while in use.

@@ -28,6 +28,7 @@ typedef struct CommandLine {
     bool has_seed;
     int64_t seed;
     const char *user_folder;
+    const char *trace_path;
 } CommandLine;
 
 // Reads the words after the program's name. Free the line even after a failure.

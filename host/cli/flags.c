@@ -125,6 +125,8 @@ const Flag flags[] = {
      "keep the user's files in DIR", .read = set_text, INTO(user_folder)},
     {"--set", NULL, "PACKAGE:BLOCK.KEY=VALUE", FOR_RUN | FOR_TEST | FOR_SETTINGS,
      "override a setting, unsaved (repeatable)", .read = read_override},
+    {"--trace", NULL, "FILE", FOR_RUN,
+     "write a trace of the run, for Perfetto", .read = set_text, INTO(trace_path)},
     {"--pattern", "-p", "PATTERN", FOR_TEST,
      "run tests whose names match (repeatable)", .read = pass_to_luaunit},
     {"--exclude", "-x", "PATTERN", FOR_TEST,

@@ -1,6 +1,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/game.h"
 #include "host/platform/signals.h"
+#include "host/platform/trace_file.h"
 
 #include <stdlib.h>
 
@@ -13,10 +14,15 @@ int run_command(Host *host, const CommandLine *line)
         return refuse_command_line(host, line, "unexpected '%s'; a script's arguments go after --",
                                    line->operands.items[1]);
     }
+    TraceFile trace;
+    if (!trace_file_open(&trace, host, line->trace_path)) {
+        return EXIT_FAILURE;
+    }
     RuntimeOptions options = game_options(host, line);
     options.arguments = words_from(&line->operands, 1);
     Runtime *runtime = game_create(host, &options);
     if (!runtime) {
+        trace_file_close(&trace);
         return EXIT_FAILURE;
     }
     signals_catch_stop();
@@ -25,5 +31,7 @@ int run_command(Host *host, const CommandLine *line)
         runtime_start(runtime);
         game_play(host, runtime, line->pace);
     }
-    return game_close(runtime);
+    int status = game_close(runtime);
+    trace_file_close(&trace);
+    return status;
 }

@@ -19,6 +19,7 @@ typedef struct Pool {
     uv_thread_t threads[THREAD_LIMIT];
     size_t thread_count;
     size_t thread_limit;
+    unsigned last_worker;
 } Pool;
 
 static void count_out(Pool *pool, KeelJob *job)
@@ -30,11 +31,12 @@ static void count_out(Pool *pool, KeelJob *job)
 }
 
 // Called with the lock, which it gives up while the job runs.
-static void run_first_job(Pool *pool)
+static void run_first_job(Pool *pool, unsigned worker)
 {
     KeelJob *job = KEEL_CONTAINER(pool->queue.first, KeelJob, place);
     keel_heap_remove(&pool->queue, &job->place);
     uv_mutex_unlock(&pool->lock);
+    job->worker = worker;
     job->run(job);
     uv_mutex_lock(&pool->lock);
     keel_list_append(&job->group->finished, &job->link);
@@ -54,9 +56,10 @@ static void work(void *context)
     Pool *pool = context;
     give_way_to_frames();
     uv_mutex_lock(&pool->lock);
+    unsigned worker = ++pool->last_worker;
     while (!pool->is_closing) {
         if (pool->queue.first) {
-            run_first_job(pool);
+            run_first_job(pool, worker);
         } else {
             uv_cond_wait(&pool->job_queued, &pool->lock);
         }
@@ -103,7 +106,7 @@ static void submit(void *context, KeelJobGroup *group, KeelList *jobs)
     }
     start_threads(pool);
     while (pool->thread_count == 0 && pool->queue.first) {
-        run_first_job(pool);
+        run_first_job(pool, 0);
     }
     uv_mutex_unlock(&pool->lock);
     uv_cond_broadcast(&pool->job_queued);
