@@ -107,17 +107,22 @@ static void run_stretch(Entry *entry)
     package->top_file = top_file;
 }
 
-void task_run(Entry *entry)
+TRACING_ONLY static void run_traced_stretch(Entry *entry)
 {
     const Runtime *runtime = entry->package->runtime;
-    if (!is_tracing(runtime)) {
-        run_stretch(entry);
-        return;
-    }
     KeelHandle id = entry->id;
     KeelSpan span = trace_begin_task((Task *)entry);
     run_stretch(entry);
     trace_end_task(runtime, span, id);
+}
+
+void task_run(Entry *entry)
+{
+    if (is_tracing(entry->package->runtime)) {
+        run_traced_stretch(entry);
+    } else {
+        run_stretch(entry);
+    }
 }
 
 void task_spawn(lua_State *L, int argument_count)

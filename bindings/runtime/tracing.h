@@ -11,6 +11,9 @@
 #define is_tracing(runtime) __builtin_expect((runtime)->trace != NULL, 0)
 #endif
 
+// Keeps a function that runs only while tracing out of its caller's fast path.
+#define TRACING_ONLY __attribute__((cold, noinline))
+
 // Runs a statement inside the span that the expression `begin` gives, or, at the cost of one
 // branch, without evaluating `begin`:
 //     TRACED(runtime, trace_begin(runtime, "phase", "physics"), run_physics(runtime));
