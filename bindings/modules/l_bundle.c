@@ -250,6 +250,12 @@ static void finish_work(Runtime *runtime, void *state)
     keel_assets_finish(&((Bundles *)state)->core.assets);
 }
 
+static void refresh(Runtime *runtime, void *state)
+{
+    (void)runtime;
+    keel_assets_refresh(&((Bundles *)state)->core.assets);
+}
+
 static void destroy(Runtime *runtime, void *state)
 {
     (void)runtime;
@@ -263,5 +269,6 @@ const Module bundle_module = {
     .step = {[PHASE_LOADS] = bundles_deliver, [PHASE_AFTER] = sweep},
     .is_busy = is_loading,
     .finish_work = finish_work,
+    .refresh = refresh,
     .destroy = destroy,
 };

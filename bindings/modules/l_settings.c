@@ -1,7 +1,6 @@
 /// Declared values that people change: checked, announced, saved, and arranged on pages.
 /// @module settings
-#include "bindings/runtime/handles.h"
-#include "bindings/runtime/registry.h"
+#include "bindings/settings/block_entries.h"
 #include "bindings/settings/command_helpers.h"
 #include "bindings/settings/page_tables.h"
 #include "bindings/settings/shared_settings.h"
@@ -12,26 +11,6 @@
 #include "bindings/vm/scratch.h"
 #include "core/settings/edits.h"
 #include "core/settings/saving.h"
-
-typedef struct BlockEntry {
-    Entry entry;
-    KeelBlock *block;
-} BlockEntry;
-
-static void release_block(Entry *entry)
-{
-    KeelBlock *block = ((BlockEntry *)entry)->block;
-    if (block) {
-        keel_settings_remove(block);
-    }
-}
-
-static const EntryKind block_kind = {
-    .name = "settings",
-    .class = &handle_class,
-    .size = sizeof(BlockEntry),
-    .release = release_block,
-};
 
 static void check_may_change(lua_State *L, void *context)
 {
@@ -95,18 +74,7 @@ static int l_settings_define(lua_State *L)
     };
     option_push(L, 1, "fields", LUA_TTABLE);
     definition.schema = check_fields(L, lua_gettop(L), type);
-
-    KeelSettings *settings = settings_of(L);
-    BlockEntry *entry = registry_add_for(package, &block_kind);
-    check_memory(L, entry != NULL);
-    entry->entry.place = place_of_caller(L);
-    KeelError error;
-    if (keel_settings_define(settings, package->vm.memory, definition, &entry->block, &error) !=
-        KEEL_OK) {
-        registry_release(&entry->entry);
-        raise_error(L, "%s", error.message);
-    }
-    push_view(L, entry->block->values);
+    push_view(L, define_block(L, definition)->values);
     return 1;
 }
 
@@ -245,6 +213,7 @@ const Module settings_module = {
     .open = open_settings,
     .state_size = sizeof(SettingsState),
     .step[PHASE_OUTPUT] = settings_step,
+    .refresh = settings_refresh,
     .end = settings_end,
     .destroy = settings_destroy,
 };

@@ -127,6 +127,20 @@ void settings_step(Runtime *runtime, void *state)
     }
 }
 
+void settings_refresh(Runtime *runtime, void *state)
+{
+    SettingsState *shared = state;
+    if (!is_in_use(runtime, shared)) {
+        return;
+    }
+    commit_leftovers(runtime, shared->settings);
+    KeelError error;
+    if (keel_settings_reload(shared->settings, &error) != KEEL_OK) {
+        runtime_log(runtime, KEEL_LOG_ERROR, "cannot reload the settings: %s", error.message);
+    }
+    (void)announce_changes(runtime, shared->settings);
+}
+
 static void check_names_at_end(Runtime *runtime, const SettingsState *state)
 {
     const KeelSettings *settings = state->settings;
@@ -160,5 +174,10 @@ void settings_end(Runtime *runtime, void *state)
 void settings_destroy(Runtime *runtime, void *state)
 {
     (void)runtime;
-    keel_settings_free(((SettingsState *)state)->settings);
+    SettingsState *shared = state;
+    for (size_t i = 0; i < shared->orphans.count; i++) {
+        keel_value_release(shared->orphans.items[i]);
+    }
+    keel_array_free(&shared->orphans);
+    keel_settings_free(shared->settings);
 }

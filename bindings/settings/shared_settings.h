@@ -7,7 +7,8 @@
 extern const Module settings_module;
 
 typedef struct SettingsState {
-    KeelSettings *settings; // NULL until they are needed
+    KeelSettings *settings;        // NULL until they are needed
+    KEEL_ARRAY(KeelValue) orphans; // the structs of blocks that have gone, and may come back
     bool has_checked_names;
     bool must_save; // saving is the point of this run, which otherwise fails
 } SettingsState;
@@ -23,5 +24,6 @@ void finish_settings_change(lua_State *L, KeelStatus status, const KeelError *er
 
 // The module's hooks.
 void settings_step(Runtime *runtime, void *state);
+void settings_refresh(Runtime *runtime, void *state);
 void settings_end(Runtime *runtime, void *state);
 void settings_destroy(Runtime *runtime, void *state);

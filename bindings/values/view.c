@@ -77,6 +77,22 @@ void view_finish(lua_State *L)
     pace_collector(L, keel_value_size(view->value));
 }
 
+void view_move(lua_State *L, KeelValue from, KeelValue to)
+{
+    int top = lua_gettop(L);
+    if (!push_cached(L, to.node) && push_cached(L, from.node)) {
+        View *view = lua_touserdata(L, -1);
+        push_cache(L);
+        lua_insert(L, -2);
+        lua_rawsetp(L, -2, to.node); // first, as it alone can fail
+        lua_pushnil(L);
+        lua_rawsetp(L, -2, from.node);
+        view->value = keel_value_retain(to);
+        keel_value_release(from);
+    }
+    lua_settop(L, top);
+}
+
 void pace_collector(lua_State *L, size_t size)
 {
     enum { SIZE_PER_KIB = 256 }; // a value takes some four times its counted size

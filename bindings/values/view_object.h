@@ -13,6 +13,10 @@ extern const Class set_view_class;
 KeelValue *view_begin(lua_State *L, KeelType type);
 void view_finish(lua_State *L);
 
+// Makes the view of one node, if there is one, that of another of its type, unless that has its
+// own.
+void view_move(lua_State *L, KeelValue from, KeelValue to);
+
 // The node behind an argument, which must be a view of that type. It is good until Lua next
 // allocates: a view that a script's __gc brought back may lose its node at any such moment.
 KeelNode *peek_view(lua_State *L, int argument, KeelType type);

@@ -20,3 +20,11 @@ void keel_list_remove(KeelLink *link)
     list->count--;
     *link = (KeelLink){0};
 }
+
+void keel_list_replace(KeelLink *old, KeelLink *link)
+{
+    *link = *old;
+    *old = (KeelLink){0};
+    *(link->previous ? &link->previous->next : &link->list->first) = link;
+    *(link->next ? &link->next->previous : &link->list->last) = link;
+}

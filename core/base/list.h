@@ -25,3 +25,6 @@ void keel_list_append(KeelList *list, KeelLink *link);
 
 // Harmless on a link that is in no list.
 void keel_list_remove(KeelLink *link);
+
+// Puts a link that is in no list in the place of `old`, which is in one.
+void keel_list_replace(KeelLink *old, KeelLink *link);

@@ -1,5 +1,6 @@
 #include "core/loading/assets.h"
 
+#include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/trace/trace.h"
 
@@ -15,6 +16,13 @@ static bool names_an_image(const char *path)
                          keel_text_equal_ignoring_case(extension, ".jpeg"));
 }
 
+static bool is_like_original(const KeelAsset *asset)
+{
+    const KeelAsset *original = asset->original;
+    return original && original->size == asset->size &&
+           (asset->size == 0 || memcmp(original->bytes, asset->bytes, asset->size) == 0);
+}
+
 static KeelStatus read_contents(KeelAsset *asset, KeelError *error)
 {
     const KeelAssets *assets = asset->assets;
@@ -22,8 +30,9 @@ static KeelStatus read_contents(KeelAsset *asset, KeelError *error)
     KeelStatus status = keel_files_read(asset->files, asset->file, KEEL_FILE_LIMIT, &buffer, error);
     asset->bytes = buffer.bytes;
     asset->size = buffer.size;
+    asset->is_unchanged = status == KEEL_OK && is_like_original(asset);
     const char *path = keel_file_path(asset->file);
-    if (status != KEEL_OK || !names_an_image(path)) {
+    if (status != KEEL_OK || asset->is_unchanged || !names_an_image(path)) {
         return status;
     }
     status = assets->platform->decode_image(assets->memory, buffer.bytes, buffer.size,
@@ -52,8 +61,10 @@ static void load_contents(KeelJob *job)
     KeelError error;
     asset->started_at = time_for_trace(asset);
     asset->status = read_contents(asset, &error);
-    if (asset->status != KEEL_OK) {
+    if (asset->status != KEEL_OK || asset->is_unchanged) {
         free_contents(job);
+    }
+    if (asset->status != KEEL_OK) {
         asset->failure = keel_copy_text(asset->assets->memory, error.message);
     }
     asset->finished_at = time_for_trace(asset);
@@ -150,6 +161,71 @@ static void trace_load(const KeelAsset *asset)
     }
 }
 
+static void report_failed_reload(const KeelAsset *asset, const char *reason)
+{
+    keel_log(&asset->assets->platform->output, asset->assets->memory, KEEL_LOG_WARNING, NULL,
+             "cannot reload %s, which stays as it was: %s", keel_file_location(asset->file),
+             reason);
+}
+
+static void start_reload(KeelAsset *asset)
+{
+    asset->is_stale = false;
+    KeelAsset *reload = keel_allocate(asset->assets->memory, sizeof *reload);
+    if (!reload) {
+        report_failed_reload(asset, keel_status_text(KEEL_NO_MEMORY));
+        return;
+    }
+    keel_files_retain(asset->files);
+    keel_asset_retain(asset);
+    asset->is_reloading = true;
+    *reload = (KeelAsset){asset->assets, asset->files, asset->file, .original = asset};
+    // Most are read only to find them unchanged, which should hold up nothing else.
+    queue_job(reload, load_contents, keel_file_size(asset->file) == asset->size ? INT64_MIN : 0);
+}
+
+static void swap_contents(KeelAsset *asset, KeelAsset *reload)
+{
+    KeelAssets *assets = asset->assets;
+    KeelAsset old = *asset;
+    asset->bytes = reload->bytes;
+    asset->size = reload->size;
+    asset->image = reload->image;
+    asset->version = ++assets->last_version;
+    reload->bytes = old.bytes;
+    reload->image = old.image;
+    assets->bytes = assets->bytes - resident_bytes(&old) + resident_bytes(asset);
+    if (asset->claims.count == 0) {
+        assets->unclaimed_bytes += resident_bytes(asset);
+        assets->unclaimed_bytes -= resident_bytes(&old);
+    }
+}
+
+static void finish_reload(KeelAsset *reload)
+{
+    KeelAsset *asset = reload->original;
+    if (reload->status != KEEL_OK) {
+        if (strcmp(keel_asset_failure(asset), keel_asset_failure(reload)) != 0) {
+            report_failed_reload(asset, keel_asset_failure(reload));
+        }
+    } else if (!reload->is_unchanged) {
+        swap_contents(asset, reload);
+        keel_log(&asset->assets->platform->output, asset->assets->memory, KEEL_LOG_INFO, NULL,
+                 "reloaded %s", keel_file_location(asset->file));
+    }
+    keel_free(asset->failure);
+    asset->failure = reload->failure;
+    reload->failure = NULL;
+    reload->state = KEEL_ASSET_DISCARDED;
+    queue_job(reload, free_contents, INT64_MAX);
+
+    asset->is_reloading = false;
+    if (asset->is_stale) {
+        start_reload(asset);
+    }
+    keel_asset_release(asset);
+}
+
 static void settle(KeelAsset *asset)
 {
     trace_load(asset);
@@ -159,10 +235,14 @@ static void settle(KeelAsset *asset)
         return;
     }
     asset->state = KEEL_ASSET_READY;
+    asset->version = ++asset->assets->last_version;
     asset->assets->count++;
     asset->assets->bytes += resident_bytes(asset);
     if (asset->claims.count == 0) {
         asset->assets->unclaimed_bytes += resident_bytes(asset);
+    }
+    if (asset->is_stale) {
+        start_reload(asset);
     }
 }
 
@@ -216,6 +296,18 @@ const char *keel_asset_failure(const KeelAsset *asset)
     return asset->failure ? asset->failure : keel_status_text(asset->status);
 }
 
+void keel_assets_refresh(KeelAssets *assets)
+{
+    KeelAsset *asset = NULL;
+    for (size_t cursor = 0; (asset = keel_map_next(&assets->by_file, &cursor));) {
+        asset->is_stale = keel_files_folder(asset->files) != NULL;
+        if (asset->is_stale && asset->state == KEEL_ASSET_READY && !asset->is_reloading) {
+            start_reload(asset);
+        }
+    }
+    keel_assets_send(assets);
+}
+
 void keel_assets_send(KeelAssets *assets)
 {
     if (assets->unsent.count == 0) {
@@ -252,6 +344,10 @@ void keel_assets_collect(KeelAssets *assets, void (*on_settled)(KeelAsset *asset
         KeelAsset *asset = KEEL_CONTAINER(finished.first, KeelAsset, job.link);
         keel_list_remove(&asset->job.link);
         asset->is_with_workers = false;
+        if (asset->state == KEEL_ASSET_LOADING && asset->original) {
+            finish_reload(asset);
+            continue;
+        }
         if (asset->state == KEEL_ASSET_LOADING) {
             settle(asset);
         }

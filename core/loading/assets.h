@@ -25,9 +25,18 @@ typedef struct KeelAsset {
     KeelJob job;
     bool is_with_workers;
 
+    // Differs for each contents that any of these assets has had, so that a cache can compare it.
+    uint64_t version;
+
+    // A reload is a second asset, in no map, which retains its original and then swaps contents.
+    struct KeelAsset *original;
+    bool is_reloading;
+    bool is_stale; // the file may have changed since the read that is under way began
+
     // Written by the worker.
     KeelStatus status;
-    char *failure;
+    char *failure;     // of a ready asset: why its last reload failed
+    bool is_unchanged; // a reload found nothing new
     char *bytes;
     size_t size;
     KeelImage image;   // zeroed unless the name ends in .png, .jpg or .jpeg
@@ -43,6 +52,7 @@ typedef struct KeelAssets {
     KeelList unsent; // jobs wait here to be submitted together
     KeelJobGroup jobs;
     size_t jobs_out;
+    uint64_t last_version;
 
     size_t count;           // of assets that are ready
     size_t bytes;           // their contents and pixels
@@ -65,6 +75,11 @@ void keel_asset_release(KeelAsset *asset);
 
 // Why a failed asset failed, naming its file.
 const char *keel_asset_failure(const KeelAsset *asset);
+
+// Has the workers read the files of all assets from folders again. Those that differ get their new
+// contents when they are collected. The platform's log hears of each, and of each that fails and so
+// keeps what it had.
+void keel_assets_refresh(KeelAssets *assets);
 
 // Gives the workers all that claims and releases have left for them.
 void keel_assets_send(KeelAssets *assets);

@@ -287,6 +287,21 @@ KeelStatus keel_files_refresh(KeelFiles *files, KeelError *error)
     return files->tree ? KEEL_OK : refresh_folder(files, files->index.root, error);
 }
 
+static void visit_used(const KeelFile *folder, KeelVisitFolder *visit, void *context)
+{
+    visit(context, folder->location);
+    for (const KeelFile *child = folder->first_child; child; child = child->next_sibling) {
+        if (child->state == KEEL_FILE_FOLDER && (child->is_read || child->first_child)) {
+            visit_used(child, visit, context);
+        }
+    }
+}
+
+void keel_files_visit_used_folders(const KeelFiles *files, KeelVisitFolder *visit, void *context)
+{
+    visit_used(files->index.root, visit, context);
+}
+
 const char *keel_file_path(const KeelFile *file)
 {
     return file->path;

@@ -52,6 +52,10 @@ const char *keel_files_folder(const KeelFiles *files);
 // opening now only fails the search for that one name.
 KeelStatus keel_files_refresh(KeelFiles *files, KeelError *error);
 
+// Visits the machine's path of the top folder, and of each below it in which a name was looked for.
+typedef void KeelVisitFolder(void *context, const char *folder);
+void keel_files_visit_used_folders(const KeelFiles *files, KeelVisitFolder *visit, void *context);
+
 // Finds a file by its path within the package, or says KEEL_NOT_FOUND. A path in the wrong
 // letter case is found too, and the platform's log gets one warning with the real spelling.
 KeelStatus keel_files_find(KeelFiles *files, const char *path, const KeelFile **file,

@@ -163,6 +163,11 @@ KeelStatus keel_block_find(const KeelBlock *block, const char *key, KeelSetting 
                      keel_nearest_hint(&nearest));
 }
 
+KeelSetting *keel_setting_counterpart(const KeelSetting *setting, const KeelBlock *other)
+{
+    return other ? keel_map_get(&other->items_by_key, setting->key, strlen(setting->key)) : NULL;
+}
+
 KeelValue keel_layers_value(const KeelLayers *layers, const KeelField *field)
 {
     for (size_t above = KEEL_LAYER_COUNT; above > 0; above--) {

@@ -27,6 +27,7 @@ typedef struct KeelSetting {
     char *key;         // folded
     KeelLayers layers; // owned
     KeelLink written;  // from a write until it is committed
+    bool is_edited;    // since its definition, other than by reading the layers
 } KeelSetting;
 
 // All but the schema may be left out, and all is borrowed.
@@ -55,6 +56,11 @@ struct KeelBlock {
     KeelSetting *items; // one for each field
     KeelMap items_by_key;
     KeelList *written; // where a write leaves its setting; NULL until the block is in use
+
+    // The caller sets the first to let the id be defined again: see keel_settings_define.
+    bool is_replaceable;
+    KeelBlock *predecessor;
+    KeelBlock *successor;
 };
 
 // A block that holds its defaults. Refuses names that a settings file could not tell apart.
@@ -71,6 +77,9 @@ const char *keel_block_name(const KeelBlock *block);
 // In any letter case. KEEL_NOT_FOUND suggests the nearest key.
 KeelStatus keel_block_find(const KeelBlock *block, const char *key, KeelSetting **setting,
                            KeelError *error);
+
+// The setting of the same key in `other`, or NULL, also if `other` is.
+KeelSetting *keel_setting_counterpart(const KeelSetting *setting, const KeelBlock *other);
 
 // The value of the highest layer that has one, else the default. Borrowed.
 KeelValue keel_layers_value(const KeelLayers *layers, const KeelField *field);

@@ -114,6 +114,19 @@ static void remember(const Edit *edit)
     }
 }
 
+// Room has been reserved.
+static void queue_change(const KeelSetting *setting, KeelValue value, KeelValue old, uint64_t step)
+{
+    KeelSettings *settings = setting->block->settings;
+    settings->changes.items[settings->changes.count++] = (KeelSettingChange){
+        .id = keel_value_retain(setting->block->schema->name),
+        .key = keel_value_retain(setting->field->name),
+        .value = keel_value_retain(value),
+        .old = keel_value_retain(old),
+        .step = step,
+    };
+}
+
 static void finish(const Edit *edit)
 {
     KeelSetting *setting = edit->setting;
@@ -121,17 +134,12 @@ static void finish(const Edit *edit)
     KeelValue old = keel_setting_value(setting);
     KeelValue value = keel_layers_value(&edit->layers, setting->field);
     if (block->written && !keel_value_equal(value, old)) {
-        block->settings->changes.items[block->settings->changes.count++] = (KeelSettingChange){
-            .id = keel_value_retain(block->schema->name),
-            .key = keel_value_retain(setting->field->name),
-            .value = keel_value_retain(value),
-            .old = keel_value_retain(old),
-            .step = edit->step,
-        };
+        queue_change(setting, value, old, edit->step);
         if (edit->step != 0) {
             remember(edit);
         }
     }
+    setting->is_edited |= edit->target < KEEL_FILE_LAYER_COUNT;
     KeelLayers replaced = setting->layers;
     setting->layers = keel_layers_retain(edit->layers);
     keel_layers_release(replaced);
@@ -291,6 +299,20 @@ void keel_settings_forget_history(const KeelBlock *block)
 KeelStatus keel_setting_adopt(KeelSetting *setting, KeelLayers layers, KeelError *error)
 {
     return apply(&(Edit){setting, layers, .target = KEEL_FILE_LAYER_COUNT}, error);
+}
+
+void keel_block_queue_differences(const KeelBlock *block, const KeelBlock *old)
+{
+    KeelSettings *settings = block->settings;
+    for (size_t i = 0; i < block->schema->field_count; i++) {
+        const KeelSetting *setting = &block->items[i];
+        const KeelSetting *before = keel_setting_counterpart(setting, old);
+        if (before && !setting->is_edited &&
+            !keel_value_equal(keel_setting_value(setting), keel_setting_value(before)) &&
+            keel_array_reserve(settings->memory, &settings->changes, settings->changes.count + 1)) {
+            queue_change(setting, keel_setting_value(setting), keel_setting_value(before), 0);
+        }
+    }
 }
 
 bool keel_settings_next_change(KeelSettings *settings, KeelSettingChange *change)

@@ -31,6 +31,10 @@ void keel_settings_forget_history(const KeelBlock *block);
 // or to undo.
 KeelStatus keel_setting_adopt(KeelSetting *setting, KeelLayers layers, KeelError *error);
 
+// Queues a change for each value that the new definition, and no edit since, has made differ from
+// the old one's. Without memory they go unannounced.
+void keel_block_queue_differences(const KeelBlock *block, const KeelBlock *old);
+
 // Hands over the oldest change that has not been announced. False if there is none.
 bool keel_settings_next_change(KeelSettings *settings, KeelSettingChange *change);
 void keel_setting_change_release(KeelSettingChange change);

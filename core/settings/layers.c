@@ -44,13 +44,15 @@ static KeelStatus read_files(KeelSettings *settings, KeelError *error)
         if (status == KEEL_NO_MEMORY) {
             return keel_fail_memory(error);
         }
-        if (status == KEEL_OK) {
+        if (status == KEEL_OK && store->has_news) {
             report_stray_lines(store);
-        } else {
+        } else if (status != KEEL_OK && status != store->last_status) {
             keel_log(&store->platform->output, store->memory, KEEL_LOG_WARNING, NULL,
                      "%s; these settings are ignored, and the file is left as it is",
                      cause.message);
         }
+        store->last_status = status;
+        store->has_news &= settings->are_files_read;
     }
     settings->are_files_read = true;
     return KEEL_OK;
@@ -158,6 +160,13 @@ static bool read_file_layer(const KeelBlock *block, KeelLayer layer, Reading *re
     return true;
 }
 
+// Whether a change took the override's place while the block had its earlier definition.
+static bool has_lost_override(const KeelSetting *setting)
+{
+    const KeelSetting *before = keel_setting_counterpart(setting, setting->block->predecessor);
+    return before && !before->layers.is_set[KEEL_LAYER_OVERRIDE];
+}
+
 // Sets `is_meant` if the override names this block.
 static KeelStatus read_override(const KeelBlock *block, const char *text, Reading *readings,
                                 bool *is_meant, KeelError *error)
@@ -180,7 +189,7 @@ static KeelStatus read_override(const KeelBlock *block, const char *text, Readin
     if (*is_meant) {
         status = keel_block_find(block, dot + 1, &setting, error);
     }
-    if (setting) {
+    if (setting && !has_lost_override(setting)) {
         KeelLayers *layers = &readings[keel_setting_index(setting)].layers;
         status = read_text(setting, sign + 1, strlen(sign + 1), KEEL_LAYER_OVERRIDE, layers, error);
     }
@@ -199,12 +208,15 @@ static bool read_overrides(const KeelBlock *block, Reading *readings)
         if (status == KEEL_NO_MEMORY) {
             return false;
         }
-        settings->is_override_used[i] |= is_meant;
         if (is_meant && status != KEEL_OK) {
-            keel_log(&settings->options.platform->output, settings->memory, KEEL_LOG_ERROR, NULL,
-                     "--set %s: %s", text, error.message);
-            settings->has_bad_override = true;
+            // One that suited an earlier definition is no mistake on the command line.
+            bool is_bad = !settings->is_override_used[i];
+            keel_log(&settings->options.platform->output, settings->memory,
+                     is_bad ? KEEL_LOG_ERROR : KEEL_LOG_WARNING, NULL, "--set %s: %s", text,
+                     error.message);
+            settings->has_bad_override |= is_bad;
         }
+        settings->is_override_used[i] |= is_meant;
     }
     return true;
 }
@@ -224,7 +236,8 @@ static KeelStatus read_layers(KeelBlock *block, bool is_new, KeelError *error)
     for (size_t i = 0; i < count; i++) {
         KeelSetting *setting = &block->items[i];
         KeelLayers layers = readings[i].layers;
-        if (setting->layers.is_set[KEEL_LAYER_OVERRIDE]) {
+        const KeelSetting *newer = keel_setting_counterpart(setting, block->successor);
+        if (setting->layers.is_set[KEEL_LAYER_OVERRIDE] && !(newer && newer->is_edited)) {
             keel_layers_put(&layers, KEEL_LAYER_OVERRIDE,
                             setting->layers.values[KEEL_LAYER_OVERRIDE]);
         }
@@ -242,14 +255,46 @@ KeelStatus keel_settings_load_block(KeelBlock *block, KeelError *error)
     return status == KEEL_OK ? read_layers(block, true, error) : status;
 }
 
+void keel_settings_catch_up(KeelBlock *block)
+{
+    bool is_edited = false;
+    for (size_t i = 0; i < block->successor->schema->field_count; i++) {
+        is_edited |= block->successor->items[i].is_edited;
+    }
+    if (is_edited) {
+        KeelList *written = block->written;
+        block->written = NULL; // so that nothing is announced
+        (void)read_layers(block, false, NULL);
+        block->written = written;
+    }
+}
+
+static KeelStatus apply_news(KeelSettings *settings, KeelError *error)
+{
+    for (KeelBlock *block = NULL; (block = keel_settings_next(settings, block));) {
+        KeelStatus status = read_layers(block, false, error);
+        if (status != KEEL_OK) {
+            return status;
+        }
+    }
+    keel_settings_report_sections(settings);
+    for (size_t layer = 0; layer < KEEL_FILE_LAYER_COUNT; layer++) {
+        KeelStore *store = &settings->stores[layer];
+        if (store->has_news) {
+            keel_log(&store->platform->output, store->memory, KEEL_LOG_INFO, NULL, "reloaded %s",
+                     store->path);
+        }
+        store->has_news = false;
+    }
+    return KEEL_OK;
+}
+
 KeelStatus keel_settings_reload(KeelSettings *settings, KeelError *error)
 {
-    KeelStatus status = read_files(settings, error);
-    KeelBlock *block = NULL;
-    while (status == KEEL_OK && (block = keel_settings_next(settings, block))) {
-        status = read_layers(block, false, error);
-    }
-    return status;
+    KeelStatus status = settings->are_files_read ? read_files(settings, error) : KEEL_OK;
+    bool has_news =
+        settings->stores[KEEL_LAYER_PROJECT].has_news || settings->stores[KEEL_LAYER_USER].has_news;
+    return status == KEEL_OK && has_news ? apply_news(settings, error) : status;
 }
 
 // An absent mod may have a block named like a present one's, so another package is no typo.

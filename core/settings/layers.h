@@ -7,8 +7,12 @@
 // Gives a new block its values. The first call reads the files.
 KeelStatus keel_settings_load_block(KeelBlock *block, KeelError *error);
 
+// Gives a block the edits that were made to its successor, and already announced.
+void keel_settings_catch_up(KeelBlock *block);
+
 // Reads the files again and applies what differs, as changes to announce. Unsaved changes stay,
-// and so do the values of a file that can no longer be read.
+// and so do the values of a file that can no longer be read. Each changed file is named in
+// the log, and a file that only Keel has written to is not changed.
 KeelStatus keel_settings_reload(KeelSettings *settings, KeelError *error);
 
 // Warns of sections that look like a block's id, mistyped. Others may be those of absent mods.

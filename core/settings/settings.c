@@ -7,7 +7,6 @@
 #include <math.h>
 
 static const char PROJECT_FILE[] = "config/settings.ini";
-static const char USER_FILE[] = "settings.ini";
 
 static bool place_store(KeelStore *store, const char *folder, const char *name)
 {
@@ -52,7 +51,7 @@ KeelStatus keel_settings_new(KeelMemory *memory, KeelSettingsOptions options,
     KeelStore *user = &made->stores[KEEL_LAYER_USER];
     *project = *user = (KeelStore){.platform = options.platform, .memory = memory};
     if (!made->is_override_used || !place_project_store(project, &options) ||
-        (options.user_folder && !place_store(user, options.user_folder, USER_FILE))) {
+        (options.user_folder && !place_store(user, options.user_folder, KEEL_USER_SETTINGS_FILE))) {
         keel_settings_free(made);
         return KEEL_NO_MEMORY;
     }
@@ -65,10 +64,8 @@ void keel_settings_free(KeelSettings *settings)
     if (!settings) {
         return;
     }
-    for (KeelBlock *block = keel_settings_next(settings, NULL); block;) {
-        KeelBlock *next = keel_settings_next(settings, block);
-        keel_settings_remove(block);
-        block = next;
+    while (settings->blocks.first) {
+        keel_settings_remove(keel_settings_next(settings, NULL));
     }
     for (size_t i = 0; i < settings->changes.count; i++) {
         keel_setting_change_release(settings->changes.items[i]);
@@ -83,10 +80,27 @@ void keel_settings_free(KeelSettings *settings)
     keel_free(settings);
 }
 
+static void take_place(KeelBlock *block, KeelBlock *old)
+{
+    KeelSettings *settings = old->settings;
+    size_t size = strlen(block->section);
+    keel_map_remove(&settings->blocks_by_section, old->section, size);
+    // The removal has left room.
+    (void)keel_map_put(settings->memory, &settings->blocks_by_section, block->section, size, block);
+    keel_list_replace(&old->link, &block->link);
+}
+
 static KeelStatus add_block(KeelSettings *settings, KeelBlock *block, KeelError *error)
 {
     size_t size = strlen(block->section);
-    const KeelBlock *twin = keel_map_get(&settings->blocks_by_section, block->section, size);
+    KeelBlock *twin = keel_map_get(&settings->blocks_by_section, block->section, size);
+    block->settings = settings;
+    if (twin && twin->is_replaceable && !twin->predecessor) {
+        twin->successor = block;
+        block->predecessor = twin;
+        take_place(block, twin);
+        return KEEL_OK;
+    }
     if (twin) {
         return keel_fail(error, KEEL_INVALID,
                          "the settings '%s' are already defined; settings.get gives them",
@@ -96,7 +110,6 @@ static KeelStatus add_block(KeelSettings *settings, KeelBlock *block, KeelError 
                       block)) {
         return keel_fail_memory(error);
     }
-    block->settings = settings;
     keel_list_append(&settings->blocks, &block->link);
     return KEEL_OK;
 }
@@ -127,8 +140,18 @@ KeelStatus keel_settings_define(KeelSettings *settings, KeelMemory *memory,
 void keel_settings_remove(KeelBlock *block)
 {
     keel_settings_forget_history(block);
-    keel_map_remove(&block->settings->blocks_by_section, block->section, strlen(block->section));
-    keel_list_remove(&block->link);
+    if (block->successor) {
+        keel_block_queue_differences(block->successor, block);
+        block->successor->predecessor = NULL;
+    } else if (block->predecessor) {
+        take_place(block->predecessor, block);
+        keel_settings_catch_up(block->predecessor);
+        block->predecessor->successor = NULL;
+    } else {
+        keel_map_remove(&block->settings->blocks_by_section, block->section,
+                        strlen(block->section));
+        keel_list_remove(&block->link);
+    }
     keel_block_free(block);
 }
 

@@ -7,6 +7,8 @@
 #include "core/settings/store.h"
 #include "core/value/schemas.h"
 
+#define KEEL_USER_SETTINGS_FILE "settings.ini"
+
 // All is borrowed for the life of the settings.
 typedef struct KeelSettingsOptions {
     const KeelPlatform *platform; // warnings go to its log
@@ -74,6 +76,10 @@ KeelStatus keel_settings_new(KeelMemory *memory, KeelSettingsOptions options,
 void keel_settings_free(KeelSettings *settings);
 
 // Adds a block, charged to `memory`, with the values that its layers give. Announces no change.
+//
+// It takes the place of a replaceable block of its id, and then one of the two must be removed.
+// Removing the predecessor queues the values that differ as changes. Removing the successor brings
+// the predecessor back, with the edits that were made meanwhile.
 KeelStatus keel_settings_define(KeelSettings *settings, KeelMemory *memory,
                                 KeelBlockDefinition definition, KeelBlock **block,
                                 KeelError *error);

@@ -13,8 +13,18 @@ static KeelStatus read_bytes(const KeelStore *store, KeelBuffer *bytes, KeelErro
     return status == KEEL_NOT_FOUND ? KEEL_OK : status;
 }
 
-static KeelStatus read_ini(const KeelStore *store, KeelBuffer *bytes, KeelIni *ini,
-                           KeelError *error)
+// Without the memory to tell, it says that they differ.
+static bool differs(const KeelStore *store, const KeelBuffer *bytes)
+{
+    KeelBuffer known = {.memory = store->memory};
+    keel_ini_write(&store->ini, &known);
+    bool is_same = !known.failed && known.size == bytes->size &&
+                   memcmp(keel_buffer_text(&known), keel_buffer_text(bytes), known.size) == 0;
+    keel_buffer_free(&known);
+    return !is_same;
+}
+
+static KeelStatus read_ini(KeelStore *store, KeelBuffer *bytes, KeelIni *ini, KeelError *error)
 {
     KeelStatus status = read_bytes(store, bytes, error);
     if (status != KEEL_OK) {
@@ -22,8 +32,11 @@ static KeelStatus read_ini(const KeelStore *store, KeelBuffer *bytes, KeelIni *i
     }
     KeelError cause;
     status = keel_ini_parse(store->memory, keel_buffer_text(bytes), bytes->size, ini, &cause);
-    return status == KEEL_OK ? KEEL_OK
-                             : keel_fail(error, status, "%s: %s", store->path, cause.message);
+    if (status != KEEL_OK) {
+        return keel_fail(error, status, "%s: %s", store->path, cause.message);
+    }
+    store->has_news |= store->path && differs(store, bytes);
+    return KEEL_OK;
 }
 
 KeelStatus keel_store_read(KeelStore *store, KeelError *error)

@@ -25,6 +25,8 @@ typedef struct KeelStore {
 
     KeelIni ini;
     KEEL_ARRAY(KeelStoreEdit) edits; // at most one for a key
+    bool has_news; // a read or a save has found the file changed by others; the caller clears it
+    KeelStatus last_status; // the caller's, to report a failed read once
 } KeelStore;
 
 // A missing file is empty. After a failure, whose message names the file, `ini` is as it was.

@@ -115,6 +115,8 @@ const Flag flags[] = {
      "run N frames, then end", .read = read_frames},
     {"--fast", NULL, NULL, FOR_RUN,
      "never sleep: game time runs as fast as it can", .read = set_true, INTO(pace.is_fast)},
+    {"--watch", NULL, NULL, FOR_RUN,
+     "reload files when they are saved", .read = set_true, INTO(pace.is_watching)},
     {"--rate", NULL, "HZ", FOR_RUN | FOR_TEST,
      "frames a second (default 60)", .read = read_rate},
     {"--seed", NULL, "N", FOR_RUN | FOR_TEST,

@@ -82,7 +82,7 @@ static bool is_over(const Runtime *runtime, Pace pace)
     if (pace.has_frame_limit) {
         return runtime->clock.frame >= pace.frame_limit;
     }
-    return !runtime_is_busy(runtime);
+    return !pace.is_watching && !runtime_is_busy(runtime);
 }
 
 void frame_loop_run(FrameLoop *loop, Runtime *runtime, Output *output, Pace pace)

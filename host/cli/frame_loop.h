@@ -9,7 +9,8 @@
 
 // Zero is the default.
 typedef struct Pace {
-    bool is_fast; // never sleep
+    bool is_fast;     // never sleep
+    bool is_watching; // reload files that change, and so never run out of things to wait for
     bool has_frame_limit;
     int64_t frame_limit;
 } Pace;

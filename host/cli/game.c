@@ -2,6 +2,7 @@
 
 #include "bindings/modules/modules.h"
 #include "host/cli/builtin.h"
+#include "host/cli/watch.h"
 
 #include <stdlib.h>
 
@@ -51,7 +52,14 @@ void game_play(Host *host, Runtime *runtime, Pace pace)
         runtime_quit(runtime, EXIT_FAILURE);
         return;
     }
+    GameWatch watch;
+    if (pace.is_watching) {
+        game_watch_open(&watch, &loop.events, runtime);
+    }
     frame_loop_run(&loop, runtime, &host->output, pace);
+    if (pace.is_watching) {
+        game_watch_close(&watch);
+    }
     frame_loop_close(&loop);
 }
 

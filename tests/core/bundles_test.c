@@ -1,5 +1,6 @@
 #include "core/loading/bundles.h"
 
+#include "tests/core/support/fake_disk.h"
 #include "tests/core/support/fake_workers.h"
 #include "tests/core/support/test.h"
 
@@ -359,6 +360,90 @@ static void bundles_agree_with_a_plain_model(void **state)
     }
 }
 
+// Swaps the embedded files for a folder, and loads its two files.
+static FakeDisk *load_from_disk(Scene *scene, KeelBundle *bundle)
+{
+    FakeDisk *disk = fake_disk_new();
+    fake_disk_write(disk, "/game/a.txt", "one");
+    fake_disk_write(disk, "/game/b.png", "image");
+    scene->platform.output = fake_disk_platform(disk)->output;
+    keel_files_release(scene->files);
+    assert_int_equal(keel_files_open_loose(fake_disk_platform(disk), scene->memory, "/game",
+                                           &scene->files, NULL),
+                     KEEL_OK);
+    assert_int_equal(LOAD(scene, bundle, 0, "a.txt", "b.png"), KEEL_OK);
+    keel_assets_finish(&scene->bundles.assets);
+    return disk;
+}
+
+static void refresh(Scene *scene)
+{
+    KeelAssets *assets = &scene->bundles.assets;
+    keel_assets_refresh(assets);
+    while (assets->jobs_out > 0 || assets->unsent.count > 0) {
+        keel_assets_finish(assets);
+        pump(scene);
+    }
+}
+
+static void changed_files_are_read_again(void **state)
+{
+    Scene scene;
+    open_scene(&scene, *state);
+    KeelBundle bundle;
+    FakeDisk *disk = load_from_disk(&scene, &bundle);
+    const KeelAsset *text = bundle.first->asset;
+    const KeelAsset *image = bundle.last->asset;
+    fake_disk_write(disk, "/game/a.txt", "two"); // after the read, but before it is collected
+    refresh(&scene);
+    assert_string_equal(text->bytes, "two");
+
+    uint64_t text_version = text->version;
+    uint64_t image_version = image->version;
+    keel_assets_refresh(&scene.bundles.assets);
+    keel_assets_finish(&scene.bundles.assets);
+    fake_disk_write(disk, "/game/a.txt", "three"); // likewise for a reload
+    fake_disk_write(disk, "/game/b.png", "torn");
+    refresh(&scene);
+    refresh(&scene);
+    assert_string_equal(text->bytes, "three");
+    assert_int_not_equal(text->version, text_version);
+    assert_int_equal(image->version, image_version);
+    assert_int_equal(image->image.height, 3);
+    assert_int_equal(scene.bundles.assets.bytes, 5 + 5 + IMAGE_BYTES);
+    const char *warning = strstr(fake_disk_log(disk), "cannot reload /game/b.png");
+    assert_non_null(warning);
+    assert_null(strstr(warning + 1, "cannot reload"));
+    assert_non_null(strstr(fake_disk_log(disk), "reloaded /game/a.txt"));
+    keel_bundle_close(&bundle);
+    close_scene(&scene);
+    fake_disk_free(disk);
+}
+
+static void a_reload_may_lack_memory_and_outlive_its_bundle(void **state)
+{
+    bool has_failed = true;
+    for (long count = 0; has_failed; count++) {
+        Scene scene;
+        open_scene(&scene, *state);
+        KeelBundle bundle;
+        FakeDisk *disk = load_from_disk(&scene, &bundle);
+        pump(&scene);
+        fake_disk_write(disk, "/game/a.txt", "longer");
+        test_memory_fail_after(count);
+        refresh(&scene);
+        has_failed = test_memory_has_failed();
+        test_memory_fail_after(-1);
+        const char *bytes = bundle.first->asset->bytes;
+        assert_true(strcmp(bytes, "longer") == 0 || (has_failed && strcmp(bytes, "one") == 0));
+        fake_disk_write(disk, "/game/a.txt", "the last");
+        keel_assets_refresh(&scene.bundles.assets);
+        keel_bundle_close(&bundle);
+        close_scene(&scene);
+        fake_disk_free(disk);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -368,6 +453,8 @@ int main(void)
         MEMORY_TEST(runtimes_that_share_workers_get_only_their_own_files),
         MEMORY_TEST(every_allocation_may_fail),
         MEMORY_TEST(bundles_agree_with_a_plain_model),
+        MEMORY_TEST(changed_files_are_read_again),
+        MEMORY_TEST(a_reload_may_lack_memory_and_outlive_its_bundle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

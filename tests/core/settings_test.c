@@ -6,7 +6,7 @@
 #include "core/value/json.h"
 #include "core/value/table.h"
 #include "tests/core/support/fake_disk.h"
-#include "tests/core/support/test.h"
+#include "tests/core/support/values.h"
 
 #include <math.h>
 
@@ -398,6 +398,81 @@ static void reloading_applies_differences_under_overrides(void **state)
     close_game(&game);
 }
 
+static void only_the_edits_of_others_are_reloaded(void **state)
+{
+    Game game;
+    open_game(&game, *state);
+    fake_disk_write(game.disk, USER, "[game:Block]\nb = bad\n");
+    start(&game);
+    size_t logged = strlen(fake_disk_log(game.disk));
+    put(&game, A, 1);
+    assert_int_equal(keel_settings_save(game.settings, NULL), KEEL_OK);
+    assert_int_equal(keel_settings_reload(game.settings, NULL), KEEL_OK);
+    assert_int_equal(strlen(fake_disk_log(game.disk)), logged);
+
+    // A save that comes first must not hide the edit.
+    fake_disk_write(game.disk, USER, "[game:Block]\nb = 7\n");
+    put(&game, A, 2);
+    assert_int_equal(keel_settings_save(game.settings, NULL), KEEL_OK);
+    assert_int_equal(keel_settings_reload(game.settings, NULL), KEEL_OK);
+    assert_announced(&game, (int64_t[]){0, 0}, (int64_t[]){2, 7});
+    assert_logged(&game, "reloaded " USER);
+    close_game(&game);
+}
+
+static KeelStatus redefine(Game *game, KeelSchema *schema)
+{
+    game->block->is_replaceable = true;
+    return keel_settings_define(game->settings, game->memory,
+                                (KeelBlockDefinition){.schema = schema}, &game->block, NULL);
+}
+
+static void a_block_is_replaced_or_comes_back(void **state)
+{
+    Game game;
+    open_game(&game, *state);
+    KeelValue fields = test_value(game.memory, "{{'a',5},{'b',6}}");
+    KeelSchema *schema = NULL;
+    KeelSchemaDefinition definition = {"game", "Block", NULL, fields, &game.schemas};
+    assert_int_equal(keel_schema_new(game.memory, definition, &schema, NULL), KEEL_OK);
+    game.override = "block.b=9";
+    start(&game);
+    KeelBlock *old = game.block;
+    for (long count = 0;; count++) {
+        test_memory_fail_after(count);
+        KeelStatus status = redefine(&game, schema);
+        test_memory_fail_after(-1);
+        if (status == KEEL_OK) {
+            break;
+        }
+        assert_ptr_equal(keel_settings_next(game.settings, NULL), old);
+    }
+    assert_int_equal(get(&game, B).integer, 9);
+    put(&game, B, 3);
+    keel_settings_remove(game.block);
+    game.block = old;
+    assert_int_equal(get(&game, A).integer, 0);
+    assert_int_equal(get(&game, B).integer, 3);
+    assert_announced(&game, (int64_t[]){0, 9}, (int64_t[]){0, 3});
+
+    assert_int_equal(redefine(&game, schema), KEEL_OK);
+    keel_settings_remove(old);
+    assert_int_equal(game.settings->blocks.count, 1);
+    assert_int_equal(get(&game, B).integer, 3);
+    assert_announced(&game, (int64_t[]){0, 3}, (int64_t[]){5, 3});
+
+    size_t used = keel_memory_used(game.memory);
+    for (int i = 0; i < 1000; i++) {
+        old = game.block;
+        assert_int_equal(redefine(&game, schema), KEEL_OK);
+        keel_settings_remove(old);
+    }
+    assert_int_equal(keel_memory_used(game.memory), used);
+    keel_schema_release(schema);
+    keel_value_release(fields);
+    close_game(&game);
+}
+
 static KeelStatus list_pages(const Game *game, const KeelPageSource *sources, size_t count,
                              KeelBuffer *out)
 {
@@ -525,6 +600,8 @@ int main(void)
         MEMORY_TEST(the_history_has_a_limit),
         MEMORY_TEST(changes_agree_with_a_model_across_restarts),
         MEMORY_TEST(reloading_applies_differences_under_overrides),
+        MEMORY_TEST(only_the_edits_of_others_are_reloaded),
+        MEMORY_TEST(a_block_is_replaced_or_comes_back),
         MEMORY_TEST(every_allocation_may_fail),
         MEMORY_TEST(blocks_find_their_pages_names_and_topics),
     };
