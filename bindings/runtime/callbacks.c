@@ -3,6 +3,7 @@
 #include "bindings/runtime/handles.h"
 #include "bindings/runtime/tasks.h"
 #include "bindings/runtime/tracing.h"
+#include "bindings/runtime/watchdog.h"
 #include "bindings/vm/arguments.h"
 
 enum { CALLBACK_SLOT };
@@ -119,8 +120,12 @@ static KeelStatus dispatch(Runtime *runtime, size_t first, Delivery delivery)
     runtime->dispatch_depth++;
     for (size_t i = first; i < end; i++) {
         delivery.entry = registry_find(runtime, turns->items[i].id, &listener_kind);
-        if (delivery.entry && !delivery.entry->is_set_aside) {
-            call(runtime, &delivery);
+        if (!delivery.entry || delivery.entry->is_set_aside) {
+            continue;
+        }
+        const Vm *vm = &delivery.entry->package->vm;
+        if (!call(runtime, &delivery) && vm->was_runaway) {
+            watchdog_retire(runtime, turns->items[i].id);
         }
     }
     runtime->dispatch_depth--;

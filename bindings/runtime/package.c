@@ -3,6 +3,7 @@
 #include "bindings/runtime/globals.h"
 #include "bindings/runtime/registry.h"
 #include "bindings/runtime/scripts.h"
+#include "bindings/runtime/watchdog.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/interrupt.h"
 #include "core/base/text.h"
@@ -25,6 +26,7 @@ Package *package_new(Runtime *runtime, PackageRole role)
 KeelStatus package_open(Package *package)
 {
     package->vm.name = package->manifest.name;
+    package->vm.budget = watchdog_budget(package);
     KeelStatus status = vm_open(&package->vm);
     if (status == KEEL_OK && !vm_try(&package->vm, globals_open, NULL, NULL)) {
         vm_close(&package->vm);

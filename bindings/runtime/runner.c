@@ -1,8 +1,10 @@
 #include "bindings/runtime/runner.h"
 
 #include "bindings/runtime/handles.h"
+#include "bindings/runtime/watchdog.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/coroutines.h"
+#include "bindings/vm/interrupt.h"
 #include "bindings/vm/report.h"
 
 enum { HANDLER = 1 };
@@ -23,12 +25,26 @@ lua_State *runner_push(lua_State *L, lua_CFunction body)
     return thread;
 }
 
+// An interrupt's error value says nothing to whoever waits for the task.
+static void note_interrupt(lua_State *L)
+{
+    Runtime *runtime = package_of_vm(vm_of(L))->runtime;
+    if (runtime->vms.call->is_runaway) {
+        watchdog_retire(runtime, runtime->tasks.running->timer);
+    }
+    lua_pop(L, 1);
+    lua_pushliteral(L, INTERRUPT_MESSAGE);
+}
+
 static int finish(lua_State *L, int status, lua_KContext unused)
 {
     (void)unused;
     bool succeeded = status == LUA_OK || status == LUA_YIELD;
     if (!succeeded) {
         report_error(L, status);
+    }
+    if (!succeeded && interrupt_is_unwinding(vm_of(L))) {
+        note_interrupt(L);
     }
     Runtime *runtime = package_of_vm(vm_of(L))->runtime;
     KeelHandle id = runtime->tasks.running->task;
@@ -71,6 +87,7 @@ void runner_resume(lua_State *L, RunningTask *running, int argument_count)
     Runtime *runtime = package_of_vm(vm_of(L))->runtime;
     running->outer = runtime->tasks.running;
     runtime->tasks.running = running;
+    runtime->vms.call->task = running->task;
     int result_count = 0;
     int status = coroutine_resume(L, running->thread, argument_count, &result_count);
     runtime->tasks.running = running->outer;

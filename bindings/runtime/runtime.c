@@ -4,6 +4,7 @@
 #include "bindings/runtime/loader.h"
 #include "bindings/runtime/timers.h"
 #include "bindings/runtime/tracing.h"
+#include "bindings/runtime/watchdog.h"
 #include "core/base/log.h"
 
 #include <assert.h>
@@ -73,6 +74,9 @@ KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created)
     runtime->created_at = options->platform->now();
     runtime->module_states = allocate_module_states(memory, options->modules);
     KeelStatus status = runtime->module_states ? loader_add_builtin(runtime) : KEEL_NO_MEMORY;
+    if (status == KEEL_OK) {
+        status = watchdog_open(runtime);
+    }
     if (status != KEEL_OK) {
         runtime_destroy(runtime);
         return status;
@@ -87,6 +91,7 @@ void runtime_start(Runtime *runtime)
         runtime->is_started = true;
         return;
     }
+    watchdog_begin_frame(runtime);
     // A lone script has no init.lua: it defines things as it begins, so it goes first.
     loader_start_lone_script(runtime);
     runtime->is_started = true;
@@ -132,6 +137,7 @@ TRACING_ONLY static void run_traced_frame(Runtime *runtime)
 void runtime_step(Runtime *runtime)
 {
     assert(!runtime->vms.current);
+    watchdog_begin_frame(runtime);
     keel_clock_advance(&runtime->clock);
     if (is_tracing(runtime)) {
         run_traced_frame(runtime);
@@ -175,6 +181,7 @@ int runtime_end(Runtime *runtime)
     if (!runtime->is_ended) {
         runtime->is_ended = true;
         runtime->is_quitting = true;
+        watchdog_begin_frame(runtime);
         // A game that was only loaded, as by `keel settings`, must not save its empty world.
         if (runtime->is_started) {
             callbacks_call(runtime, &runtime->on_quit, NULL, NULL);
@@ -217,6 +224,7 @@ void runtime_destroy(Runtime *runtime)
     for (int timeline = 0; timeline < KEEL_TIMELINE_COUNT; timeline++) {
         keel_wheel_free(&runtime->timers[timeline]);
     }
+    watchdog_close(runtime);
     keel_schemas_free(&runtime->schemas);
     keel_channels_free(&runtime->channels);
     keel_array_free(&runtime->dispatch_turns);

@@ -65,6 +65,7 @@ struct Runtime {
     struct KeelTrace *trace; // the platform's, one step nearer; see tracing.h
 
     VmGroup vms;
+    struct Watchdog *watchdog;
     KEEL_ARRAY(Package *) packages; // in load order
     uint32_t next_order;
     Package *game;

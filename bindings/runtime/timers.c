@@ -142,7 +142,7 @@ static int run_beats(lua_State *L)
     RunningTask *running = runtime->tasks.running;
     luaL_checkstack(L, BATCH_SIZE, NULL);
     int prefetched = 2; // the first runs without, in case every callback waits and ends the loop
-    while (running->task == 0 && package->vm.interrupt == INTERRUPT_NONE) {
+    while (running->task == 0 && !interrupt_is_unwinding(&package->vm)) {
         Timed *timed = next_due(wheel);
         if (!is_repeater_of(timed, package)) {
             break;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bindings/runtime/package.h"
+#include "bindings/vm/sampler.h"
 
 // Interrupts the task, and whatever it has called, if it is running right now. Otherwise it does
 // nothing. From any thread, for as long as the runtime lives.
@@ -31,13 +32,6 @@ typedef struct PackageUsage {
 // Since the package was loaded, up to this moment.
 PackageUsage watchdog_usage(Package *package);
 
-typedef struct SampledLine {
-    const char *package;
-    const char *source; // "?", with line 0, for samples that no line answers for
-    int line;
-    uint64_t count;
-} SampledLine;
-
 // One sample is about a millisecond of real time.
 typedef struct Samples {
     SampledLine *const *lines; // the most sampled first
@@ -61,3 +55,6 @@ double watchdog_budget(const Package *package);
 
 // Gives every package its whole budget again.
 void watchdog_begin_frame(Runtime *runtime);
+
+// Releases a listener or timer that spent a budget by itself, and would do so in every frame.
+void watchdog_retire(Runtime *runtime, KeelHandle callback);

@@ -11,6 +11,10 @@ int coroutine_resume(lua_State *L, lua_State *thread, int argument_count, int *r
     interrupt_follow(vm, thread);
     int status = lua_resume(thread, L, argument_count, result_count);
     interrupt_follow(vm, L);
+    bool has_failed = status != LUA_OK && status != LUA_YIELD && lua_status(thread) == status;
+    if (has_failed && interrupt_is_unwinding(vm) && !vm_thread_kind(thread)->is_task) {
+        *(const VmThreadKind **)lua_getextraspace(thread) = &vm->killed_threads;
+    }
     return status;
 }
 
@@ -36,6 +40,12 @@ lua_State *coroutine_new_for_task(lua_State *L)
     lua_State *thread = lua_newthread(L);
     *(const VmThreadKind **)lua_getextraspace(thread) = &vm_of(L)->task_threads;
     return thread;
+}
+
+// Hooks stay off in a coroutine that an interrupt has killed, so its __close could run for ever.
+static bool was_killed(lua_State *thread)
+{
+    return vm_thread_kind(thread) == &vm_of(thread)->killed_threads;
 }
 
 static lua_State *check_own_coroutine(lua_State *L)
@@ -88,8 +98,7 @@ static int call_wrapped(lua_State *L)
         return lua_gettop(L);
     }
     int status = lua_status(thread);
-    // Hooks stay off in a coroutine that an interrupt has killed, so its __close could run forever.
-    if (status != LUA_OK && status != LUA_YIELD && vm_of(L)->interrupt == INTERRUPT_NONE) {
+    if (status != LUA_OK && status != LUA_YIELD && !was_killed(thread)) {
         status = coroutine_close(L, thread);
         lua_xmove(thread, L, 1);
     }
@@ -117,6 +126,11 @@ static int close_own(lua_State *L)
     lua_Debug frame;
     if (thread == L || (lua_status(thread) == LUA_OK && lua_getstack(thread, 0, &frame))) {
         return luaL_error(L, "cannot close a %s coroutine", thread == L ? "running" : "normal");
+    }
+    if (was_killed(thread)) {
+        lua_pushboolean(L, false);
+        lua_pushliteral(L, INTERRUPT_MESSAGE);
+        return 2;
     }
     bool succeeded = coroutine_close(L, thread) == LUA_OK;
     lua_pushboolean(L, succeeded);

@@ -7,13 +7,39 @@
 typedef enum Interrupt {
     INTERRUPT_NONE,
     INTERRUPT_QUIETLY, // the script asked for it, or its package has stopped
+    INTERRUPT_ASKED,   // the user did
+    INTERRUPT_LIMIT,   // a budget is spent
 } Interrupt;
 
-// Unwinds every call into the state that is in progress.
+// The results of an interrupted task, and the error of an interrupted vm_try, are this text.
+#define INTERRUPT_MESSAGE "interrupted"
+
+// Unwinds every call into the state that is in progress, and says nothing.
 void interrupt_begin(Vm *vm, Interrupt reason);
 
-// The last such call has returned.
-void interrupt_end(Vm *vm);
+// Unwinds `target` and the calls inside it, and reports where it was. Calls that begin meanwhile,
+// such as the listeners of a hold that the unwinding releases, run as usual. Safe in the alarm.
+void interrupt_call(VmCall *target, Interrupt reason);
+
+// Whether the innermost call, which is into `vm`, is being unwound.
+static inline bool interrupt_is_unwinding(const Vm *vm)
+{
+    const VmCall *call = vm->group->call;
+    return vm->interrupt != INTERRUPT_NONE || (call && call->interrupt != INTERRUPT_NONE);
+}
+
+// Sets the hook on the coroutine that runs the innermost call, if that call is being unwound or
+// has samples that wait for their line. Safe in the alarm.
+void interrupt_arm(const VmCall *call);
 
 // Hooks belong to a coroutine, so whoever passes control to another says so here.
-void interrupt_follow(Vm *vm, lua_State *thread);
+static inline void interrupt_follow(Vm *vm, lua_State *thread)
+{
+    vm->running = thread;
+    if (interrupt_is_unwinding(vm)) {
+        interrupt_arm(vm->group->call);
+    }
+}
+
+// For the end of a call that was interrupted, and ran no more Lua that could say where.
+void interrupt_report_unplaced(VmCall *call);

@@ -105,7 +105,7 @@ static uint64_t hash_place(lua_State *L)
 // Keel's own frames tell a script's author nothing, and are left out.
 static const char nameless_frame[] = "\n\t[C]: in ?";
 
-static void keep_traceback(KeelBuffer *kept, const char *traceback)
+void report_append_traceback(KeelBuffer *kept, const char *traceback)
 {
     keel_buffer_append_byte(kept, '\n');
     for (const char *found = strstr(traceback, nameless_frame); found;) {
@@ -137,7 +137,7 @@ int report_trace(lua_State *L)
     failures->place = hash_place(L);
     if (failures->place != 0 && !keel_map_get_id(&failures->by_place, failures->place)) {
         luaL_traceback(L, L, NULL, 1);
-        keep_traceback(&failures->traceback, lua_tostring(L, -1));
+        report_append_traceback(&failures->traceback, lua_tostring(L, -1));
         lua_pop(L, 1);
     }
     return 1;
@@ -215,8 +215,8 @@ void report_error(lua_State *L, int status)
 {
     Vm *vm = vm_of(L);
     Failures *failures = vm->failures;
-    if (vm->interrupt == INTERRUPT_QUIETLY) {
-        // It did nothing wrong.
+    if (interrupt_is_unwinding(vm)) {
+        // The interrupt has said all there is to say.
     } else if (status == LUA_ERRMEM) {
         report_text(vm, "not enough memory; look for data that only grows, or endless recursion");
     } else {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bindings/vm/vm.h"
+#include "core/base/buffer.h"
 
 // False when out of memory.
 bool report_open(Vm *vm);
@@ -17,6 +18,9 @@ int report_describe(lua_State *L);
 
 // A message handler for errors that the caller shows itself: the message with its traceback.
 int report_describe_with_traceback(lua_State *L);
+
+// Appends a traceback on a new line, without Keel's own nameless frames.
+void report_append_traceback(KeelBuffer *kept, const char *traceback);
 
 // The error on top of the stack, as text. It does not raise.
 const char *report_message(lua_State *L);

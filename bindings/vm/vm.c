@@ -3,7 +3,9 @@
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/coroutines.h"
 #include "bindings/vm/interrupt.h"
+#include "bindings/vm/meter.h"
 #include "bindings/vm/report.h"
+#include "bindings/vm/sampler.h"
 #include "core/base/log.h"
 
 #include <lualib.h>
@@ -46,6 +48,7 @@ KeelStatus vm_open(Vm *vm)
 {
     vm->script_threads = (VmThreadKind){.vm = vm};
     vm->task_threads = (VmThreadKind){.vm = vm, .is_task = true};
+    vm->killed_threads = (VmThreadKind){.vm = vm};
     vm->main = lua_newstate(resize_for_lua, vm);
     if (!vm->main) {
         return KEEL_NO_MEMORY;
@@ -98,41 +101,76 @@ static const char *obstacle(const Vm *vm)
     return NULL;
 }
 
-// Without `error`, a failure is reported.
-static bool enter(Vm *vm, Call call, KeelError *error)
+static void begin_call(VmCall *call)
 {
+    Vm *vm = call->vm;
     VmGroup *group = vm->group;
-    Vm *caller = group->current;
-    if (!caller) {
-        group->stack_base = (uintptr_t)__builtin_frame_address(0);
+    if (group->current != vm) {
+        meter_read(group);
     }
-    lua_State *L = vm->running;
-    int top = lua_gettop(L);
+    if (!call->outer) {
+        group->stack_base = (uintptr_t)__builtin_frame_address(0);
+        group->meter.payer = vm;
+    }
     vm->depth++;
     group->current = vm;
+    atomic_signal_fence(memory_order_seq_cst); // the alarm must find the call complete
+    group->call = call;
+}
+
+static void end_call(VmCall *call)
+{
+    Vm *vm = call->vm;
+    VmGroup *group = vm->group;
+    Vm *caller = call->outer ? call->outer->vm : NULL;
+    group->call = call->outer;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (call->samples > 0) {
+        sampler_place(call, (Place){"?", 0});
+    }
+    if (caller != vm) {
+        meter_read(group);
+    }
+    group->current = caller;
+    if (--vm->depth == 0) {
+        vm->interrupt = INTERRUPT_NONE;
+    }
+    if (call->interrupt != INTERRUPT_NONE) {
+        interrupt_report_unplaced(call);
+        keel_error_set(call->error, INTERRUPT_MESSAGE);
+    }
+    vm->was_runaway = call->is_runaway;
+    interrupt_arm(call->outer);
+}
+
+// Without `error`, a failure is reported.
+static bool enter(Vm *vm, Call work, KeelError *error)
+{
+    VmCall call = {.vm = vm, .outer = vm->group->call, .error = error};
+    lua_State *L = vm->running;
+    int top = lua_gettop(L);
+    begin_call(&call);
 
     lua_pushcfunction(L, error ? report_describe : report_trace);
     lua_pushcfunction(L, run_body);
-    lua_pushlightuserdata(L, &call);
+    lua_pushlightuserdata(L, &work);
     int status = lua_pcall(L, 1, 0, top + 1);
     if (status != LUA_OK && error) {
-        keel_error_set(error, "%s", report_message(L));
+        bool is_interrupted = interrupt_is_unwinding(vm);
+        keel_error_set(call.error, "%s", is_interrupted ? INTERRUPT_MESSAGE : report_message(L));
     } else if (status != LUA_OK) {
         report_error(L, status);
     }
 
     lua_settop(L, top);
-    group->current = caller;
-    vm->depth--;
-    if (vm->depth == 0) {
-        interrupt_end(vm);
-    }
-    return status == LUA_OK;
+    end_call(&call);
+    return status == LUA_OK && call.interrupt == INTERRUPT_NONE;
 }
 
 bool vm_call(Vm *vm, VmBody body, void *context)
 {
     const char *reason = obstacle(vm);
+    vm->was_runaway = false;
     if (reason && !vm->is_stopped) {
         report_text(vm, reason);
     }

@@ -1,20 +1,53 @@
 // One Lua state, and the one way into it.
 #pragma once
 
+#include "core/base/handle.h"
 #include "core/base/map.h"
 #include "core/base/platform.h"
 
 #include <lauxlib.h>
 #include <lua.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 typedef struct Vm Vm;
+
+// One call into a state, on the C stack. The watchdog's alarm reads and writes it at any moment.
+typedef struct VmCall {
+    Vm *vm;
+    struct VmCall *outer;
+    KeelError *error;         // wants the message of a failure; NULL if that is to be reported
+    volatile KeelHandle task; // the one that it runs, or 0
+
+    volatile sig_atomic_t interrupt; // see interrupt.h
+    volatile sig_atomic_t is_unreported;
+    atomic_int samples; // see sampler.h
+
+    double spent; // see budget.h
+    bool was_spared;
+    volatile bool is_runaway; // it spent most of a budget by itself
+} VmCall;
+
+// Kept by meter.c.
+typedef struct VmMeter {
+    Vm *payer; // the state of the outermost call
+    double read_at;
+    double compared_at;
+    double cpu_seconds;
+} VmMeter;
 
 // What the states of one runtime share, because they call each other on one C stack.
 typedef struct VmGroup {
     const KeelPlatform *platform;
-    Vm *volatile current; // the innermost state that is running, or NULL
-    uintptr_t stack_base; // where the outermost call began
+    Vm *volatile current;    // the innermost state that is running, or NULL
+    VmCall *volatile call;   // the call into it
+    uintptr_t stack_base;    // where the outermost call began
+    volatile unsigned frame; // budgets start afresh when it changes
+    VmMeter meter;
+    struct Sampler *sampler; // NULL while no samples are taken
+
+    // Offered the report of every interrupt. True keeps it from the log.
+    bool (*claim_interrupt)(VmCall *target, const char *report);
 
     // Told of every error that nobody caught. `text` is NULL for a repeat, which is only counted.
     void (*on_error)(Vm *vm, const char *text);
@@ -36,8 +69,17 @@ struct Vm {
     lua_State *spare;            // never runs: its stack serves calls that cannot raise
     VmThreadKind script_threads;
     VmThreadKind task_threads;
+    VmThreadKind killed_threads; // ended by an interrupt
     size_t lua_bytes;
     int depth; // how many calls into this state are on the C stack
+
+    double budget; // seconds of CPU time for one frame; 0 is no limit
+    double spent;  // of that; the alarm's own
+    unsigned spent_in_frame;
+    bool was_runaway;   // its last call was interrupted as one
+    double own_seconds; // see meter.h
+    double charged_seconds;
+    volatile lua_Hook script_hook; // the one that an interrupt or a sample stands in for
 
     bool is_stopped;                 // it runs no more Lua
     volatile sig_atomic_t interrupt; // see interrupt.h

@@ -2,6 +2,8 @@
 // nothing limits, interrupts or samples a script.
 #pragma once
 
+#include "core/base/memory.h"
+
 #include <stdbool.h>
 
 typedef struct KeelAlarm KeelAlarm;
@@ -12,7 +14,7 @@ typedef void KeelAlarmHandler(void *context, bool is_sample);
 typedef struct KeelWatchdog {
     // Calls `handler` for about every 10 ms of CPU time that the calling thread uses, until that
     // thread closes the alarm. A thread may have several. NULL on failure.
-    KeelAlarm *(*open)(KeelAlarmHandler *handler, void *context);
+    KeelAlarm *(*open)(KeelMemory *memory, KeelAlarmHandler *handler, void *context);
     void (*close)(KeelAlarm *alarm);
 
     // Has the handler called soon. From any thread.

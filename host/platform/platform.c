@@ -3,6 +3,7 @@
 #include "host/platform/disk.h"
 #include "host/platform/image_decoder.h"
 #include "host/platform/signals.h"
+#include "host/platform/watchdog.h"
 #include "host/platform/worker_pool.h"
 
 #include <fcntl.h>
@@ -51,6 +52,7 @@ bool host_open(Host *host)
         .allocator = keel_system_allocator,
         .output = output_open(&host->output, host->memory),
         .files = host_file_system(),
+        .watchdog = host_watchdog(),
         .decode_image = decode_image,
         .now = now,
     };

@@ -120,7 +120,9 @@ function test_a_signal_cuts_a_long_sleep_short()
 end
 
 function test_a_second_signal_ends_a_stuck_process()
-  local process = support.start_script "keel.log.info 'stuck' while true do end"
+  local process = support.start_script [[
+    setmetatable({}, { __gc = function() io.stderr:write 'stuck' while true do end end })
+    collectgarbage()]]
   process:wait_for "stuck"
   process:signal "INT"
   os.execute "sleep 0.4"
