@@ -14,19 +14,28 @@ static bool is_lone_script(const char *path)
     return size > strlen(".lua") && keel_text_equal_ignoring_case(path + size - 4, ".lua");
 }
 
-static KeelStatus read_lone_script(Package *package, const char *path, KeelError *error)
+// The package `main`, whose files are those in a folder.
+static KeelStatus read_loose(Package *package, const char *folder, size_t size, KeelError *error)
 {
     KeelMemory *memory = package->vm.memory;
-    const char *slash = strrchr(path, '/');
-    package->lone_script = keel_copy_text(memory, path);
-    package->path = slash ? keel_copy_bytes(memory, path, (size_t)(slash - path) + (slash == path))
-                          : keel_copy_text(memory, ".");
-    if (!package->lone_script || !package->path ||
+    package->path = keel_copy_bytes(memory, folder, size);
+    if (!package->path ||
         keel_manifest_make(memory, "main", "0", "main", &package->manifest) != KEEL_OK) {
         return keel_fail_memory(error);
     }
     return keel_files_open_loose(package->runtime->platform, memory, package->path, &package->files,
                                  error);
+}
+
+static KeelStatus read_lone_script(Package *package, const char *path, KeelError *error)
+{
+    package->lone_script = keel_copy_text(package->vm.memory, path);
+    if (!package->lone_script) {
+        return keel_fail_memory(error);
+    }
+    const char *slash = strrchr(path, '/');
+    return slash ? read_loose(package, path, (size_t)(slash - path) + (slash == path), error)
+                 : read_loose(package, ".", 1, error);
 }
 
 static void hint_at_folder(const Package *package, const char *path)
@@ -158,6 +167,23 @@ bool runtime_load_game(Runtime *runtime, const char *path)
            is_loaded = load(runtime, path, PACKAGE_GAME));
     runtime->game_failed |= !is_loaded;
     return is_loaded;
+}
+
+bool runtime_load_empty_game(Runtime *runtime, const char *folder)
+{
+    KeelError error;
+    Package *package = package_new(runtime, PACKAGE_GAME);
+    KeelStatus status =
+        package ? read_loose(package, folder, strlen(folder), &error) : keel_fail_memory(&error);
+    if (status == KEEL_OK && admit(package, &error) == KEEL_OK) {
+        return true;
+    }
+    runtime_log(runtime, KEEL_LOG_ERROR, "%s", error.message);
+    runtime->game_failed = true;
+    if (package) {
+        discard(package);
+    }
+    return false;
 }
 
 bool runtime_load_mod(Runtime *runtime, const char *path)

@@ -103,6 +103,9 @@ KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created);
 bool runtime_load_game(Runtime *runtime, const char *path);
 bool runtime_load_mod(Runtime *runtime, const char *path);
 
+// In place of a game: the package `main`, with no script, whose files are those in `folder`.
+bool runtime_load_empty_game(Runtime *runtime, const char *folder);
+
 // Runs a lone script, and the app.on_start callbacks, as tasks. Only the first call counts.
 void runtime_start(Runtime *runtime);
 

@@ -29,12 +29,15 @@ static KeelStatus read_flag(Reader *reader, const char *word)
     if (value && !flag->value_name) {
         return keel_fail(reader->error, KEEL_INVALID, "%s takes no value", flag->name);
     }
+    if (!value && flag->is_value_optional) {
+        return flag->read(reader->line, flag, NULL, reader->error);
+    }
     if (!value && flag->value_name && reader->next < reader->end && !is_flag(*reader->next)) {
         value = *reader->next++;
     }
     if (flag->value_name && (!value || *value == '\0')) {
-        return keel_fail(reader->error, KEEL_INVALID, "%s needs a value: %s %s", flag->name,
-                         flag->name, flag->value_name);
+        return keel_fail(reader->error, KEEL_INVALID, "%s needs a value: %s%c%s", flag->name,
+                         flag->name, flag->is_value_optional ? '=' : ' ', flag->value_name);
     }
     return flag->read(reader->line, flag, value, reader->error);
 }
@@ -77,6 +80,7 @@ void command_line_free(CommandLine *line)
 {
     keel_array_free(&line->operands);
     keel_array_free(&line->mods);
+    keel_array_free(&line->statements);
     keel_array_free(&line->setting_overrides);
     keel_array_free(&line->luaunit_flags);
 }

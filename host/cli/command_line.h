@@ -20,7 +20,12 @@ typedef struct CommandLine {
     size_t plain_count; // how many of them came before `--`
     Words mods;
     Words setting_overrides;
+    Words statements;
     Words luaunit_flags; // with their values
+
+    bool wants_console;
+    const char *console_path; // NULL for the default
+    bool wants_json;
 
     bool is_headless;
     Pace pace;

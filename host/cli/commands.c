@@ -17,6 +17,26 @@ const Command commands[] = {
         .run = run_command,
     },
     {
+        .name = "repl",
+        .bit = FOR_RUN | FOR_PROMPT,
+        .operands = "[PATH] [-- ARGS]",
+        .summary = "Run a game with a prompt on it",
+        .details = "As 'keel run', with a Lua prompt on the live game. Without PATH the game is\n"
+                   "empty, and its files are this folder's. Ctrl-D ends it. With -e or a pipe,\n"
+                   "it runs that code, prints the results and ends.\n",
+        .run = repl_command,
+    },
+    {
+        .name = "attach",
+        .bit = FOR_PROMPT,
+        .operands = "[SOCKET]",
+        .summary = "Open a prompt on a running game",
+        .details = "The game must run with --console. Without SOCKET, it finds the one such game\n"
+                   "or lists them. Ctrl-D detaches. With -e or a pipe, it runs that code and\n"
+                   "prints the results.\n",
+        .run = attach_command,
+    },
+    {
         .name = "test",
         .bit = FOR_TEST,
         .operands = "[PATH] [NAME...]",

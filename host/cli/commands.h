@@ -10,6 +10,7 @@ enum {
     FOR_TEST = 1 << 2,
     FOR_SETTINGS = 1 << 3,
     FOR_HELP = 1 << 4,
+    FOR_PROMPT = 1 << 5,
     FOR_ALL = 0xffff,
 };
 
@@ -37,7 +38,16 @@ int refuse_command_line(Host *host, const CommandLine *line, const char *format,
 // A NULL command stands for the program itself.
 void print_help(const Command *command);
 
+// Refuses a second word before `--`.
+int refuse_script_arguments(Host *host, const CommandLine *line);
+
+// Runs the game that the line names, or else an empty one, and gives the exit status. `client` is
+// the connected socket of a console's client, which it takes over, or -1.
+int run_game(Host *host, const CommandLine *line, int client);
+
 int run_command(Host *host, const CommandLine *line);
+int repl_command(Host *host, const CommandLine *line);
+int attach_command(Host *host, const CommandLine *line);
 int test_command(Host *host, const CommandLine *line);
 int settings_command(Host *host, const CommandLine *line);
 int help_command(Host *host, const CommandLine *line);

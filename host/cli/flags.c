@@ -107,6 +107,13 @@ static KeelStatus add_text(CommandLine *line, const Flag *flag, const char *valu
     return words_add(line, member_for(line, flag), value, error);
 }
 
+static KeelStatus read_console(CommandLine *line, const Flag *flag, const char *value,
+                               KeelError *error)
+{
+    line->wants_console = true;
+    return set_text(line, flag, value, error);
+}
+
 // clang-format off
 const Flag flags[] = {
     {"--headless", NULL, NULL, FOR_RUN,
@@ -129,6 +136,12 @@ const Flag flags[] = {
      "override a setting, unsaved (repeatable)", .read = read_override},
     {"--trace", NULL, "FILE", FOR_RUN,
      "write a trace of the run, for Perfetto", .read = set_text, INTO(trace_path)},
+    {"--console", NULL, "SOCKET", FOR_RUN,
+     "let 'keel attach' in", .read = read_console, INTO(console_path), .is_value_optional = true},
+    {"--eval", "-e", "CODE", FOR_PROMPT,
+     "run CODE instead of a prompt (repeatable)", .read = add_text, INTO(statements)},
+    {"--json", NULL, NULL, FOR_PROMPT,
+     "print results as JSON", .read = set_true, INTO(wants_json)},
     {"--pattern", "-p", "PATTERN", FOR_TEST,
      "run tests whose names match (repeatable)", .read = pass_to_luaunit},
     {"--exclude", "-x", "PATTERN", FOR_TEST,

@@ -13,6 +13,8 @@ typedef struct Flag {
     KeelStatus (*read)(CommandLine *line, const struct Flag *flag, const char *value,
                        KeelError *error);
     size_t offset; // of the member of CommandLine, for a `read` that serves several flags
+
+    bool is_value_optional; // it is then given only after "="
 } Flag;
 
 // Ends with an entry whose name is NULL.

@@ -19,7 +19,7 @@ static void print_flag(const Flag *flag)
     }
     column += printf("%s", flag->name);
     if (flag->value_name) {
-        column += printf(" %s", flag->value_name);
+        column += printf(flag->is_value_optional ? "[=%s]" : " %s", flag->value_name);
     }
     print_explanation(column, flag->help);
 }

@@ -62,7 +62,7 @@ static void append_to_fit(KeelBuffer *out, const char *text, int columns)
     }
 }
 
-static void compose(KeelBuffer *out, const ProgressLine *line)
+void progress_line_compose(KeelBuffer *out, const ProgressLine *line)
 {
     int columns = terminal_width() - 1;
     int cells = columns / 3 < BAR_CELLS ? columns / 3 : BAR_CELLS;
@@ -76,6 +76,7 @@ static void compose(KeelBuffer *out, const ProgressLine *line)
 ProgressLine progress_line_make(KeelMemory *memory, bool has_terminal)
 {
     return (ProgressLine){
+        .relay = -1,
         .has_terminal = has_terminal,
         .text = {.memory = memory},
         .shown = {.memory = memory},
@@ -87,8 +88,20 @@ void progress_line_free(ProgressLine *line)
     progress_line_set(line, NULL, 0);
 }
 
+static void relay(ProgressLine *line, const char *text, double fraction)
+{
+    ProgressRecord record = {.is_active = text != NULL, .fraction = fraction};
+    (void)snprintf(record.text, sizeof record.text, "%s", text ? text : "");
+    if (write(line->relay, &record, sizeof record) < 0) {
+        line->relay = -1;
+    }
+}
+
 void progress_line_set(ProgressLine *line, const char *text, double fraction)
 {
+    if (line->relay >= 0) {
+        relay(line, text, fraction);
+    }
     keel_buffer_free(&line->text);
     line->is_active = line->has_terminal && text;
     line->fraction = fraction > 1 ? 1 : fraction;
@@ -105,7 +118,7 @@ void progress_line_draw(ProgressLine *line)
         return;
     }
     KeelBuffer next = {.memory = line->shown.memory};
-    compose(&next, line);
+    progress_line_compose(&next, line);
     if (strcmp(keel_buffer_text(&next), keel_buffer_text(&line->shown)) != 0) {
         // After an unfinished line of other output there is less room, and it must not wrap.
         fprintf(stderr, SAVE_CURSOR WRAP_OFF "%s" ERASE_REST WRAP_ON RESTORE_CURSOR,

@@ -4,7 +4,15 @@
 
 #include "core/base/buffer.h"
 
+// A change of the line, small enough for a pipe to carry whole.
+typedef struct ProgressRecord {
+    bool is_active;
+    double fraction;
+    char text[496];
+} ProgressRecord;
+
 typedef struct ProgressLine {
+    int relay;         // a pipe for ProgressRecords, if another process draws the line; else -1
     bool has_terminal; // without one it never becomes active
     bool is_active;
     KeelBuffer text;
@@ -21,3 +29,6 @@ void progress_line_set(ProgressLine *line, const char *text, double fraction);
 // Both write only if that changes what is shown. Erase before any other output.
 void progress_line_draw(ProgressLine *line);
 void progress_line_erase(ProgressLine *line);
+
+// Appends the line as plain text that fits the terminal, for one who draws it elsewhere.
+void progress_line_compose(KeelBuffer *out, const ProgressLine *line);
