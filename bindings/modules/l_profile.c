@@ -1,5 +1,6 @@
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/tracing.h"
+#include "bindings/runtime/watchdog.h"
 #include "bindings/vm/arguments.h"
 
 /// Finding where time and memory go.
@@ -10,6 +11,7 @@
 
 /// @class keel.PackageUsage
 /// @field name string
+/// @field cpu_time number seconds that its own scripts have run
 /// @field memory integer bytes: the sum of the next two
 /// @field lua_memory integer bytes in its Lua state, garbage included
 /// @field core_memory integer bytes that the core holds for it
@@ -58,13 +60,16 @@ static void set_bytes(lua_State *L, const char *key, size_t bytes)
     lua_setfield(L, -2, key);
 }
 
-static void push_usage(lua_State *L, const Vm *vm)
+static void push_usage(lua_State *L, Package *package)
 {
+    const Vm *vm = &package->vm;
     size_t lua_bytes = vm->lua_bytes;
     size_t core_bytes = keel_memory_used(vm->memory);
     lua_createtable(L, 0, 5);
     lua_pushstring(L, vm->name);
     lua_setfield(L, -2, "name");
+    lua_pushnumber(L, watchdog_usage(package).own_seconds);
+    lua_setfield(L, -2, "cpu_time");
     set_bytes(L, "memory", lua_bytes + core_bytes);
     set_bytes(L, "lua_memory", lua_bytes);
     set_bytes(L, "core_memory", core_bytes);
@@ -77,7 +82,7 @@ static int l_profile_packages(lua_State *L)
     const Runtime *runtime = runtime_of(L);
     lua_createtable(L, (int)runtime->packages.count, 0);
     for (size_t i = 0; i < runtime->packages.count; i++) {
-        push_usage(L, &runtime->packages.items[i]->vm);
+        push_usage(L, runtime->packages.items[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;

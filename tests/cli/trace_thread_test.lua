@@ -172,11 +172,11 @@ function test_packages_are_traced_and_counted_in_load_order()
   }
   local events, result = trace_of(
     [[local game, mod = table.unpack(keel.profile.packages())
-      print(game.name, mod.name)]],
+      print(game.name, mod.name, game.cpu_time < 0.1, mod.cpu_time > 0.1)]],
     { "--mod", "busy" },
     { files = { busy = mod } }
   )
-  lu.assertEquals(result, { status = 0, stdout = "main\tbusy\n", stderr = "" })
+  lu.assertEquals(result, { status = 0, stdout = "main\tbusy\ttrue\ttrue\n", stderr = "" })
   lu.assertEquals(pick(events, "load", "name"), { "m.lua", "busy" })
   lu.assertEquals(pick(events, "zone", "path"), { "busy > spin" })
   lu.assertEquals(pick(events, "zone", "package"), { "busy" })
@@ -192,6 +192,16 @@ function test_the_trace_is_complete_however_the_run_ends()
   process:signal "INT"
   local _, ticks = process:wait().stdout:gsub("tick", "")
   lu.assertEquals(#pick(read_trace(file), "frame", "name"), ticks)
+end
+
+function test_a_stuck_script_leaves_its_zone_in_the_trace()
+  local process, file = start [[local _ <close> = keel.profile.zone "stuck"
+    keel.log.warn "looping"
+    while true do end]]
+  process:wait_for "looping"
+  process:signal "INT"
+  process:wait()
+  lu.assertEquals(pick(read_trace(file), "zone", "path"), { "task m.lua:1 > stuck" })
 end
 
 function test_a_bad_path_is_refused_before_the_run()
