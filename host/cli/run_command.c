@@ -7,39 +7,34 @@
 
 #include <stdlib.h>
 
-static KeelStatus open_console(Host *host, const CommandLine *line, const char *game, int client,
-                               ConsoleServer **server, KeelError *error)
+// These two give false once the reason has been logged.
+static bool open_console(Host *host, ConsoleServer **server)
 {
-    KeelStatus status = console_server_open(host->memory, game, server, error);
-    if (status != KEEL_OK) {
-        return status;
+    KeelError error;
+    if (console_server_open(host->memory, server, &error) != KEEL_OK) {
+        output_error(&host->output, "%s", error.message);
+        return false;
     }
     host->platform.console = console_server_port(*server);
-    if (line->wants_console) {
-        status = console_server_listen(*server, line->console_path, error);
-    }
-    if (status == KEEL_OK && client >= 0) {
-        status = console_server_adopt(*server, client, error);
-    }
-    return status;
+    return true;
 }
 
-// Only once the game has loaded is its name known. False once the reason has been logged.
-static bool serve(Host *host, const CommandLine *line, Runtime *runtime, int client,
-                  ConsoleServer **server)
+// Clients are told the game's name, which is known only once it has loaded.
+static bool admit_clients(ConsoleServer *server, Runtime *runtime, const CommandLine *line,
+                          int client)
 {
-    if (!line->wants_console && client < 0) {
-        return true;
-    }
+    console_server_set_game(server, runtime->game->manifest.name);
     KeelError error;
-    if (open_console(host, line, runtime->game->manifest.name, client, server, &error) != KEEL_OK) {
-        output_error(&host->output, "%s", error.message);
+    if ((line->wants_console &&
+         console_server_listen(server, line->console_path, &error) != KEEL_OK) ||
+        (client >= 0 && console_server_adopt(server, client, &error) != KEEL_OK)) {
+        runtime_log(runtime, KEEL_LOG_ERROR, "%s", error.message);
         runtime_quit(runtime, EXIT_FAILURE);
         return false;
     }
     if (line->wants_console) {
         runtime_log(runtime, KEEL_LOG_INFO, "the console is open: keel attach %s",
-                    console_server_path(*server));
+                    console_server_path(server));
     }
     return true;
 }
@@ -49,30 +44,38 @@ static bool load_game(Runtime *runtime, const char *path)
     return path ? runtime_load_game(runtime, path) : runtime_load_empty_game(runtime, ".");
 }
 
-int run_game(Host *host, const CommandLine *line, int client)
+static int play(Host *host, const CommandLine *line, ConsoleServer *server, int client)
 {
     // `run` needs a path, so there it may also stand after the `--`.
     bool has_path = line->plain_count > 0 || client < 0;
-    TraceFile trace;
-    if (!trace_file_open(&trace, host, line->trace_path)) {
-        return EXIT_FAILURE;
-    }
     RuntimeOptions options = game_options(host, line);
     options.arguments = words_from(&line->operands, has_path ? 1 : 0);
     Runtime *runtime = game_create(host, &options);
     if (!runtime) {
-        trace_file_close(&trace);
         return EXIT_FAILURE;
     }
     signals_catch_stop();
-    ConsoleServer *server = NULL;
     if (load_game(runtime, has_path ? line->operands.items[0] : NULL) &&
-        serve(host, line, runtime, client, &server)) {
+        (!server || admit_clients(server, runtime, line, client))) {
         game_load_mods(runtime, line);
         runtime_start(runtime);
         game_play(host, runtime, line->pace);
     }
-    int status = game_close(runtime);
+    return game_close(runtime);
+}
+
+int run_game(Host *host, const CommandLine *line, int client)
+{
+    TraceFile trace;
+    if (!trace_file_open(&trace, host, line->trace_path)) {
+        return EXIT_FAILURE;
+    }
+    int status = EXIT_FAILURE;
+    ConsoleServer *server = NULL;
+    bool has_console = line->wants_console || client >= 0;
+    if (!has_console || open_console(host, &server)) {
+        status = play(host, line, server, client);
+    }
     output_flush(&host->output);
     console_server_close(server, status);
     trace_file_close(&trace);

@@ -6,8 +6,7 @@
 
 enum { FLUSH_MILLISECONDS = 500, FILE_NAME_LIMIT = 32 };
 
-KeelStatus console_server_open(KeelMemory *memory, const char *game, ConsoleServer **server,
-                               KeelError *error)
+KeelStatus console_server_open(KeelMemory *memory, ConsoleServer **server, KeelError *error)
 {
     ConsoleServer *made = keel_allocate(memory, sizeof *made);
     if (!made || uv_mutex_init(&made->lock) != 0) {
@@ -15,7 +14,6 @@ KeelStatus console_server_open(KeelMemory *memory, const char *game, ConsoleServ
         return keel_fail_memory(error);
     }
     made->memory = memory;
-    (void)snprintf(made->game, sizeof made->game, "%s", game);
     int result = server_loop_start(made);
     if (result != 0) {
         uv_mutex_destroy(&made->lock);
@@ -37,6 +35,11 @@ static KeelStatus listen_on(ConsoleServer *server, const char *path, KeelError *
         uv_async_send(&server->waker);
     }
     return status;
+}
+
+void console_server_set_game(ConsoleServer *server, const char *game)
+{
+    (void)snprintf(server->game, sizeof server->game, "%s", game);
 }
 
 KeelStatus console_server_listen(ConsoleServer *server, const char *path, KeelError *error)

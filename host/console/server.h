@@ -8,9 +8,11 @@
 
 typedef struct ConsoleServer ConsoleServer;
 
-// Starts the thread, with no client and no socket yet. `game` is the name that clients are told.
-KeelStatus console_server_open(KeelMemory *memory, const char *game, ConsoleServer **server,
-                               KeelError *error);
+// Starts the thread, with no client and no socket yet.
+KeelStatus console_server_open(KeelMemory *memory, ConsoleServer **server, KeelError *error);
+
+// The name that clients are told. Set it before listening or adopting.
+void console_server_set_game(ConsoleServer *server, const char *game);
 
 // For KeelPlatform.console. It lasts until the close.
 KeelConsolePort console_server_port(ConsoleServer *server);
