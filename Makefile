@@ -66,9 +66,13 @@ build/lists/%: always
 	@mkdir -p $(@D)
 	@echo $(LIST) | cmp -s - $@ || echo $(LIST) >$@
 
-build/generated/builtin_files.c: tools/embed.lua $(BUILTIN_FILES) build/lists/builtin \
-        | build/packages/build
-	@$(LUA) tools/embed.lua $@ scripts/keel $(BUILTIN_FILES)
+HELP_PAGES := build/generated/console/api.lua
+
+$(HELP_PAGES): always | build/packages/build
+	@$(LUA) tools/generate.lua help $@
+
+build/generated/builtin_files.c: tools/embed.lua $(BUILTIN_FILES) build/lists/builtin $(HELP_PAGES)
+	@$(LUA) tools/embed.lua $@ scripts/keel $(BUILTIN_FILES) console/api.lua=$(HELP_PAGES)
 
 # premake's makefiles notice neither new flags nor an archive's removed members.
 build/projects/flags: premake5.lua

@@ -1,5 +1,6 @@
 -- Usage: lua5.4 tools/embed.lua OUTPUT ROOT FILE...
--- Writes the C file that defines what host/cli/builtin.h declares.
+-- Writes the C file that defines what host/cli/builtin.h declares. A FILE is embedded under its
+-- path within ROOT, or, written as NAME=FILE, under that name.
 local system = require "tools.system"
 
 local BYTES_PER_LINE = 24
@@ -17,16 +18,21 @@ local function initialiser(bytes)
 end
 
 local output, root = arg[1], arg[2]
-local paths = { table.unpack(arg, 3) }
-table.sort(paths)
+local names, paths = {}, {}
+for index, word in ipairs { table.unpack(arg, 3) } do
+  local name, path = word:match "^(.-)=(.*)$"
+  names[index] = name or word:sub(#root + 2)
+  paths[names[index]] = path or word
+end
+table.sort(names)
 
 local arrays, entries = {}, {}
-for index, path in ipairs(paths) do
-  local bytes = system.read(path)
+for index, name in ipairs(names) do
+  local bytes = system.read(paths[name])
   local array = "static const unsigned char file_%d[] = {\n%s};\n"
   local entry = "    {%q, (const char *)file_%d, %d},\n"
   arrays[index] = array:format(index, initialiser(bytes .. "\0"))
-  entries[index] = entry:format(path:sub(#root + 2), index, #bytes)
+  entries[index] = entry:format(name, index, #bytes)
 end
 
 local TEMPLATE = [[
@@ -39,4 +45,4 @@ const KeelEmbeddedFile builtin_files[] = {
 };
 const size_t builtin_file_count = %d;
 ]]
-system.write(output, TEMPLATE:format(root, table.concat(arrays), table.concat(entries), #paths))
+system.write(output, TEMPLATE:format(root, table.concat(arrays), table.concat(entries), #names))

@@ -1,6 +1,7 @@
 #include "bindings/modules/holds.h"
 
 #include "bindings/modules/modules.h"
+#include "bindings/runtime/runner.h"
 #include "bindings/runtime/tasks.h"
 #include "bindings/runtime/tracing.h"
 #include "bindings/values/convert.h"
@@ -115,6 +116,10 @@ static KeelStatus copy_text(const Hold *hold, const char *text, KeelValue *value
 KeelStatus hold_start(Hold *hold, HoldOptions options)
 {
     Runtime *runtime = hold->entry.package->runtime;
+    const RunningTask *running = runtime->tasks.running;
+    if (running) {
+        hold->added_by = running->task != 0 ? running->task : running->timer;
+    }
     KeelHoldOptions copy = {.id = hold->entry.id, .priority = options.priority};
     KeelStatus status = copy_text(hold, options.reason, &copy.reason);
     if (status == KEEL_OK) {

@@ -10,6 +10,7 @@
 typedef struct Hold {
     Entry entry;
     KeelHold core;
+    KeelHandle added_by;      // the task or timer that was running, or 0
     bool is_in_real_time;     // it waits for the machine, and not for frames
     double really_changed_at; // if so, by the platform's clock
 } Hold;

@@ -63,12 +63,12 @@ static int wake_waiter(lua_State *L)
     return 0;
 }
 
-// The stack holds the mailbox and the listener's id.
+// The stack holds the channel, the words for listings, the mailbox and the listener's id.
 static int finish_wait(lua_State *L)
 {
-    registry_release(registry_find(runtime_of(L), (KeelHandle)lua_tointeger(L, 2), NULL));
-    lua_rawgeti(L, 1, 1);
-    return lua_rawgeti(L, 1, 2) == LUA_TNIL ? push_failure(L, "timeout") : 2;
+    registry_release(registry_find(runtime_of(L), (KeelHandle)lua_tointeger(L, 4), NULL));
+    lua_rawgeti(L, 3, 1);
+    return lua_rawgeti(L, 3, 2) == LUA_TNIL ? push_failure(L, "timeout") : 2;
 }
 
 /// Waits, in a task, for the next message on exactly this channel. Gives `nil, "timeout"` if none
@@ -83,6 +83,7 @@ static int l_messages_wait(lua_State *L)
     double timeout = has_timeout ? check_non_negative(L, 2) : 0;
     Entry *task = task_check_can_wait(L);
     lua_settop(L, 1);
+    const char *what = lua_pushfstring(L, "the message %s", channel);
     lua_createtable(L, 2, 0);
     lua_pushvalue(L, -1);
     lua_pushinteger(L, (lua_Integer)task->id);
@@ -93,10 +94,9 @@ static int l_messages_wait(lua_State *L)
         registry_release(listener);
         check_memory(L, false);
     }
-    lua_copy(L, 2, 1);
-    lua_settop(L, 1);
+    lua_settop(L, 3);
     lua_pushinteger(L, (lua_Integer)listener->id);
-    return task_suspend(L, "a message", finish_wait);
+    return task_suspend(L, what, finish_wait);
 }
 
 static int open_messages(lua_State *L)

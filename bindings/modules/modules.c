@@ -5,6 +5,7 @@ const Module *const standard_modules[] = {
     &app_module,
     &bundle_module,
     &clock_module,
+    &console_module,
     &grid_module,
     &files_module,
     &handle_module,

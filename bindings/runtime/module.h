@@ -25,7 +25,8 @@ typedef struct Module {
     lua_CFunction open; // pushes the table, when a package first uses it
     size_t state_size;  // zeroed when the runtime is made; see runtime_state
 
-    ModuleHook start; // every package has loaded; app.on_start has not run yet
+    ModuleHook create; // the runtime has been made, and no package has loaded
+    ModuleHook start;  // every package has loaded; app.on_start has not run yet
     ModuleHook step[PHASE_COUNT];
 
     // Whether it has something to wait for, which keeps a run from ending.

@@ -81,6 +81,7 @@ KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created)
         runtime_destroy(runtime);
         return status;
     }
+    CALL_MODULES(runtime, create)
     *created = runtime;
     return KEEL_OK;
 }

@@ -227,6 +227,15 @@ void tasks_run_deferred(Runtime *runtime)
     run_all(&due);
 }
 
+lua_State *task_thread(const Task *task)
+{
+    lua_State *spare = task->timed.entry.package->vm.spare;
+    entry_push(spare, &task->timed.entry, THREAD_SLOT);
+    lua_State *thread = lua_tothread(spare, -1);
+    lua_pop(spare, 1);
+    return thread;
+}
+
 KeelHandle tasks_running_id(const Runtime *runtime)
 {
     return runtime->tasks.running ? runtime->tasks.running->task : 0;

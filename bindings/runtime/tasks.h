@@ -13,7 +13,7 @@ typedef struct Timed {
 typedef struct Task {
     Timed timed;
     KeelLink in_queue;
-    const char *waits_for; // static text, or NULL before its first wait
+    const char *waits_for; // good while it waits; NULL before its first wait
     lua_CFunction resume;
     KeelList paused_zones; // see tracing.h
     const char *top_file;  // the file whose top level it is, if any
@@ -37,7 +37,7 @@ Entry *task_check_can_wait(lua_State *L);
 
 // `return task_wait_in(...)` suspends the running task until tasks_wake is called on the list.
 // Then `resume` runs in place of the binding, on the same stack, and gives its results; it may
-// look again and wait again. `what` is static text for listings: "the loading holds".
+// look again and wait again. `what` is for listings, and lasts as long as the wait: "a message".
 // The list must not move, and must be woken before it goes.
 int task_wait_in(lua_State *L, KeelList *waiters, const char *what, lua_CFunction resume);
 
@@ -52,6 +52,9 @@ void tasks_run_ready(Runtime *runtime);
 // Makes the task run in this frame's deferred phase, or, once that has begun, in the next one's.
 void task_defer(Entry *task);
 void tasks_run_deferred(Runtime *runtime);
+
+// The coroutine of a task that has waited, or NULL.
+lua_State *task_thread(const Task *task);
 
 // The id of the innermost running task, or 0.
 KeelHandle tasks_running_id(const Runtime *runtime);

@@ -144,9 +144,8 @@ void push_page_tables(lua_State *L, const KeelPages *pages)
     }
 }
 
-KeelStatus print_pages(lua_State *L, const char *package, const char *name, KeelError *error)
+KeelStatus push_listed_pages(lua_State *L, const char *package, const char *name, KeelError *error)
 {
-    int top = lua_gettop(L);
     const KeelPages *pages = push_arranged_pages(L, (KeelPageFilter){0});
     const char *page = NULL;
     KeelStatus status =
@@ -154,9 +153,18 @@ KeelStatus print_pages(lua_State *L, const char *package, const char *name, Keel
     if (status == KEEL_OK) {
         KeelBuffer *text = push_scratch(L);
         keel_pages_list(pages, page, text);
-        check_memory(L, !text->failed);
+        push_buffer_text(L, text);
+    }
+    return status;
+}
+
+KeelStatus print_pages(lua_State *L, const char *package, const char *name, KeelError *error)
+{
+    int top = lua_gettop(L);
+    KeelStatus status = push_listed_pages(L, package, name, error);
+    if (status == KEEL_OK) {
         const KeelOutput *output = &runtime_of(L)->platform->output;
-        output->print(output->context, keel_buffer_text(text), text->size);
+        output->print(output->context, lua_tostring(L, -1), lua_rawlen(L, -1));
     }
     lua_settop(L, top);
     return status;

@@ -1,0 +1,131 @@
+-- What bindings/console/ gives the console's Lua. This file only describes it, and never runs.
+---@meta
+-- luacheck: no unused args
+
+local natives = {}
+
+-- In every state.
+
+--- Calls a function that is not trusted: it cannot wait, and is stopped if it runs long.
+---@param fn any
+---@param argument? any
+---@return boolean succeeded, any first_or_error, any second
+function natives.attempt(fn, argument) end
+
+--- Looks through a table or a view, with no metamethod.
+---@param container any
+---@param limit integer the most keys to list
+---@return any[] keys_beyond_the_sequence, integer length, integer total
+function natives.keys(container, limit) end
+
+---@param value any
+---@return "table"|"struct"|"set"|nil kind, string? struct_type
+function natives.view_kind(value) end
+
+--- Makes text safe for a terminal.
+---@param text string
+---@return string
+function natives.escape(text) end
+
+---@param text string
+---@return string
+function natives.json_string(text) end
+
+---@param finite number
+---@return string shortest
+function natives.float_text(finite) end
+
+--- The package's own.
+---@return table
+function natives.globals() end
+
+---@return table<string, true> short_names
+function natives.modules() end
+
+---@param short_name string
+---@return table?
+function natives.module(short_name) end
+
+--- A `print` for a client, which is its one upvalue. With 0 there, it prints as the game does.
+---@param client integer
+---@return function
+function natives.make_print(client) end
+
+-- In the package `keel`.
+
+---@param client integer
+---@param kind "result"|"error"|"incomplete"|"candidates"|"output"
+---@param text string
+---@param prompt? string
+---@param number? integer
+function natives.send(client, kind, text, prompt, number) end
+
+---@param client integer
+function natives.hang_up(client) end
+
+--- Waits while guest/serve.lua takes the request, as a task in a package's state.
+---@param client integer
+---@param package string
+---@param request table a value
+---@param is_interruptible boolean it serves the client's statement or command
+---@return table? reply, string? failure
+function natives.visit(client, package, request, is_interruptible) end
+
+--- Waits until the next frame's console phase.
+function natives.wait_frame() end
+
+---@return string[] names in load order
+function natives.packages() end
+
+---@param id integer
+---@return string? kind
+function natives.release(id) end
+
+---@param package? string
+---@return integer reloaded, integer failed, string errors
+function natives.reload(package) end
+
+---@param page? string
+---@return string? listing, string? message
+function natives.settings(page) end
+
+---@return true?, string? message
+function natives.start_sampling() end
+
+---@class console.SampledLine
+---@field package string
+---@field file string
+---@field line integer
+---@field samples integer
+
+---@return console.SampledLine[] lines, integer total with the samples that met no script
+function natives.stop_sampling() end
+
+---@param typed string
+---@param names string[]
+---@return string?
+function natives.nearest(typed, names) end
+
+---@class console.Entry
+---@field id integer
+---@field kind string
+---@field package string
+---@field source string
+---@field owner? integer what it is bound to
+---@field waiters? integer[] the tasks in its `:wait()`
+---@field waits_at? string of a task that has started
+---@field waits_for? string
+---@field awaits? integer the entry that a task waits for; listings fill it in
+---@field seconds_left? number of a task or a timer
+---@field is_paused? boolean those seconds do not pass
+---@field added_by? integer of a hold: a task or a timer
+---@field files? integer of a bundle
+---@field failures? integer
+---@field progress? number
+---@field first_file? string
+
+--- All that the game and its mods have added.
+---@return console.Entry[]
+function natives.entries() end
+
+return natives
