@@ -261,7 +261,8 @@ void watcher_add_tree(Watcher *watcher, const char *path)
 
 void watcher_add_folder(Watcher *watcher, const char *path)
 {
-    add(watcher, path, "", true);
+    // It may be too large to look through for scripts that came before the watch.
+    watcher->is_script_touched |= add(watcher, path, "", true);
 }
 
 // Watches the nearest folder that exists for the next name on the way to the file.

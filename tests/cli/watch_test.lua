@@ -34,7 +34,7 @@ local function save(game, path, word, source)
   game:wait_for(word .. "\n")
 end
 
-function test_every_way_of_saving_reloads_once()
+function test_every_way_of_saving_reloads()
   local folder = make_game { ["init.lua"] = 'print "ready"' }
   local init = folder .. "/init.lua"
   local game = start(folder)
@@ -43,10 +43,11 @@ function test_every_way_of_saving_reloads_once()
     os.rename(folder .. "/.new", init)
     game:wait_for(word)
   end
-  local file = assert(io.open(init, "w"))
-  file:write 'print "filled"'
-  file:close()
+  local slow_writer = 'exec >"$0"; sleep 0.2; echo "$1"'
+  system.run { "sh", "-c", slow_writer, init, 'print "filled"' }
   game:wait_for "filled"
+  game:wait_for "reloaded"
+  lu.assertTrue(count(game:stderr(), "reloaded") <= 3, "the empty file was run")
   write(init, 'local _ = "hasty"')
   save(game, init, "twice")
   local result = stop(game)
@@ -87,8 +88,24 @@ function test_a_lone_script_has_only_its_used_folders_watched()
   save(game, folder .. "/lib/util.lua", "first")
   save(game, folder .. "/lib/util.lua", "second")
   lu.assertEquals(watch_count(game), 2)
-  save(game, folder .. "/main.lua", "third")
+  write(folder .. "/main.lua", 'require "late.util"')
+  game:wait_for "late/util.lua"
+  system.run { "mkdir", folder .. "/late" }
+  repeat -- until it has looked into the folder, which it will watch only a moment later
+  until count(game:stderr(), "did not reload") >= 2 or not support.exists("/proc/" .. game.pid)
+  save(game, folder .. "/late/util.lua", "third")
   stop(game)
+end
+
+function test_the_prompt_watches_too()
+  local folder = make_game { ["init.lua"] = "" }
+  local game = support.start({ "repl", folder, "--watch" }, {
+    stdin = 'print "ready" repeat task.wait() until saved print "seen"\n',
+    timeout = 20,
+  })
+  game:wait_for "ready"
+  write(folder .. "/init.lua", "saved = true")
+  lu.assertStrContains(game:wait().stdout, "seen")
 end
 
 function test_a_zip_is_named_once_and_mods_are_watched()
@@ -134,7 +151,8 @@ function test_assets_follow_their_files()
         keel.app.on_tick(function()
           if asset:bytes() ~= last then
             last = asset:bytes()
-            print("ready", asset:json().name, bundle:get("level.json").size, keel.bundle.stats().bytes)
+            local size = bundle:get("level.json").size
+            print("ready", asset:json().name, size, keel.bundle.stats().bytes)
           end
         end)
       end)]],
