@@ -269,6 +269,11 @@ const char *keel_files_folder(const KeelFiles *files)
     return files->tree ? NULL : files->index.root->location;
 }
 
+bool keel_files_are_loose(const KeelFiles *files)
+{
+    return files->is_loose;
+}
+
 // A folder that has never been read is left for whoever needs it.
 static KeelStatus refresh_folder(KeelFiles *files, KeelFile *folder, KeelError *error)
 {

@@ -47,6 +47,9 @@ void keel_files_release(KeelFiles *files);
 // The machine's folder that holds the files, or NULL if they are in a zip or embedded.
 const char *keel_files_folder(const KeelFiles *files);
 
+// Whether keel_files_open_loose opened them.
+bool keel_files_are_loose(const KeelFiles *files);
+
 // Reads a folder's names and sizes again. Every KeelFile stays good, and a path keeps its KeelFile
 // even if it goes and comes back. Workers may be reading meanwhile. What would have stopped the
 // opening now only fails the search for that one name.

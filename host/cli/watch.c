@@ -16,7 +16,7 @@ static size_t take_census(const Runtime *runtime)
 {
     size_t gone = runtime->next_order - runtime->packages.count;
     size_t census = runtime->next_order + gone;
-    if (runtime->game && runtime->game->lone_script) {
+    if (runtime->game && keel_files_are_loose(runtime->game->files)) {
         keel_files_visit_used_folders(runtime->game->files, count_folder, &census);
     }
     return census;
@@ -38,7 +38,7 @@ static void add_folder(void *watcher, const char *folder)
 static void survey_package(GameWatch *watch, const Package *package)
 {
     const char *folder = keel_files_folder(package->files);
-    if (package->lone_script) {
+    if (keel_files_are_loose(package->files)) {
         keel_files_visit_used_folders(package->files, add_folder, &watch->watcher);
     } else if (folder) {
         watcher_add_tree(&watch->watcher, folder);
