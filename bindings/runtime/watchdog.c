@@ -76,6 +76,7 @@ static void answer_alarm(void *context, bool is_sample)
     }
     interrupt_unwanted_task(runtime);
     heed_stop(runtime, seconds);
+    meter_catch_up(&runtime->vms, now);
     budget_charge(&runtime->vms, seconds);
     interrupt_arm(runtime->vms.call);
 }
@@ -127,6 +128,7 @@ KeelStatus watchdog_open(Runtime *runtime)
     }
     watchdog->charged_until = platform->cpu_seconds();
     watchdog->alarm = platform->open(runtime->memory, answer_alarm, runtime);
+    runtime->vms.meter.has_alarm = watchdog->alarm != NULL;
     if (!watchdog->alarm) {
         runtime_log(runtime, KEEL_LOG_WARNING,
                     "the system gave no timer, so an endless loop will not be stopped");

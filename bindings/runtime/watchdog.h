@@ -29,7 +29,8 @@ typedef struct PackageUsage {
     size_t bytes;           // its Lua state, and what the core holds on its behalf
 } PackageUsage;
 
-// Since the package was loaded, up to this moment.
+// Since the package was loaded, up to this moment. Above about 60 calls a millisecond, the times
+// are estimated from a look every 10 ms.
 PackageUsage watchdog_usage(Package *package);
 
 // One sample is about a millisecond of real time.

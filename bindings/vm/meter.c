@@ -4,6 +4,8 @@
 // are compared, to take out the time that the thread spent waiting.
 static const double COMPARE_SECONDS = 0.001;
 
+enum { READINGS_PER_COMPARISON = 128 };
+
 static double take_time_waited(VmMeter *meter, const KeelWatchdog *watchdog, double now)
 {
     double passed = now - meter->compared_at;
@@ -14,17 +16,48 @@ static double take_time_waited(VmMeter *meter, const KeelWatchdog *watchdog, dou
     double waited = passed - (cpu_seconds - meter->cpu_seconds);
     meter->compared_at = now;
     meter->cpu_seconds = cpu_seconds;
+    meter->readings = 0;
     return waited;
+}
+
+static void charge(VmGroup *group, double seconds)
+{
+    if (group->current && seconds > 0) {
+        group->current->own_seconds += seconds;
+        group->meter.payer->charged_seconds += seconds;
+    }
 }
 
 void meter_read(VmGroup *group)
 {
     VmMeter *meter = &group->meter;
-    double now = group->platform->now();
-    double used = now - meter->read_at - take_time_waited(meter, &group->platform->watchdog, now);
-    meter->read_at = now;
-    if (group->current && used > 0) {
-        group->current->own_seconds += used;
-        meter->payer->charged_seconds += used;
+    if (meter->is_left_to_alarm) {
+        return;
     }
+    atomic_signal_fence(memory_order_seq_cst);
+    const KeelWatchdog *watchdog = &group->platform->watchdog;
+    double now = group->platform->now();
+    charge(group, now - meter->read_at - take_time_waited(meter, watchdog, now));
+    meter->read_at = now;
+    if (meter->has_alarm && ++meter->readings > READINGS_PER_COMPARISON) {
+        meter->cpu_seconds = watchdog->cpu_seconds();
+        atomic_signal_fence(memory_order_seq_cst);
+        meter->is_left_to_alarm = true;
+    }
+}
+
+void meter_catch_up(VmGroup *group, double cpu_seconds)
+{
+    VmMeter *meter = &group->meter;
+    if (!meter->is_left_to_alarm) {
+        return;
+    }
+    if (group->call) {
+        charge(group, cpu_seconds - meter->cpu_seconds);
+    }
+    meter->read_at = group->platform->now();
+    meter->compared_at = meter->read_at;
+    meter->cpu_seconds = cpu_seconds;
+    meter->readings = 0;
+    meter->is_left_to_alarm = false;
 }

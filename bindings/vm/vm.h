@@ -34,6 +34,9 @@ typedef struct VmMeter {
     double read_at;
     double compared_at;
     double cpu_seconds;
+    int readings; // since the comparison
+    bool has_alarm;
+    volatile sig_atomic_t is_left_to_alarm;
 } VmMeter;
 
 // What the states of one runtime share, because they call each other on one C stack.

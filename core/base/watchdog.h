@@ -1,5 +1,5 @@
 // Breaks in on a thread that runs scripts, as a signal does. Zeroed is "there is none": then
-// nothing limits, interrupts or samples a script.
+// nothing limits, interrupts or samples a script, and CPU times are real times.
 #pragma once
 
 #include "core/base/memory.h"
@@ -23,7 +23,7 @@ typedef struct KeelWatchdog {
     // While on, also calls the handler every millisecond, with `is_sample`. False on failure.
     bool (*set_sampling)(KeelAlarm *alarm, bool is_on);
 
-    // These two are also called from the handler.
+    // The handler calls these two, and the platform's `now`.
     double (*cpu_seconds)(void); // used by the calling thread
     bool (*stop_is_asked)(void); // whether the user wants the process to end
 
