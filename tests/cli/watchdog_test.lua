@@ -117,6 +117,22 @@ function test_an_endless_listener_spares_its_caller_and_a_mod_the_status()
   assert_stopped_once(result, "other:init.lua:1", "sent\n", 0)
 end
 
+function test_cpu_time_leaves_out_waiting_and_other_packages()
+  local result = run_with_mod(
+    [[keel.app.on_start(function()
+      io.popen("sleep 0.2"):read "a"
+      keel.messages.send "Work"
+      local base, other = table.unpack(keel.profile.packages())
+      print(base.cpu_time < 0.04, other.cpu_time > 0.04)
+    end)]],
+    [[keel.messages.listen("Work", function()
+      local done = os.clock() + 0.05
+      repeat until os.clock() > done
+    end)]]
+  )
+  lu.assertEquals(result, { status = 0, stdout = "true\ttrue\n", stderr = "" })
+end
+
 function test_loading_has_the_limit()
   assert_stopped_once(run_with_mod("while true do end", ""), "base:init.lua:1", "")
 end
