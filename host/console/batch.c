@@ -167,14 +167,22 @@ static bool take_input(Batch *batch, Input *input, const char *bytes, size_t siz
     return true;
 }
 
+// Input that is there when the game ends is still taken, so that its loss is reported.
+static bool wait_for_input(Batch *batch)
+{
+    bool has_input = false;
+    while (!has_input && !is_over(batch)) {
+        has_input = wait_once(batch, STDIN_FILENO);
+    }
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    return batch->stop_signal == 0 && poll(&input, 1, 0) > 0;
+}
+
 static void run_input(Batch *batch)
 {
     Input input = {.statement.memory = batch->client->host->memory};
     bool goes_on = true;
-    while (goes_on && !is_over(batch)) {
-        if (!wait_once(batch, STDIN_FILENO) || batch->stop_signal != 0) {
-            continue;
-        }
+    while (goes_on && !batch->is_waiting && wait_for_input(batch)) {
         char bytes[BUFSIZ];
         ssize_t size = read(STDIN_FILENO, bytes, sizeof bytes);
         if (size < 0) {

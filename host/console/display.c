@@ -308,4 +308,5 @@ void display_close(Display *display)
     display_set_active(display, false);
     progress_line_free(&display->progress);
     keel_buffer_free(&display->name);
+    keel_buffer_free(&display->unfinished);
 }

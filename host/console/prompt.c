@@ -265,6 +265,14 @@ static int32_t take_key(Prompt *prompt)
     return -1;
 }
 
+// An Escape that ends a search is used up. If it starts a key such as an arrow, it comes again.
+static void keep_sequence_whole(Prompt *prompt, int32_t key)
+{
+    if (key == '\033' && prompt->keys_taken > 0 && editor_draft(prompt->editor)->search.size > 0) {
+        prompt->keys_taken--;
+    }
+}
+
 static int32_t read_key(void *context)
 {
     Prompt *prompt = context;
@@ -276,6 +284,7 @@ static int32_t read_key(void *context)
             display_keep(&prompt->display, editor_draft(prompt->editor), "^C");
             break;
         } else if (key >= 0) {
+            keep_sequence_whole(prompt, key);
             return key;
         } else {
             wait_once(prompt);

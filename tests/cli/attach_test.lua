@@ -91,6 +91,7 @@ end
 function test_a_pipe_goes_on_after_an_error()
   check(pipe "error 'boom'\nx = = 1\n2\n", 1, "2\n", "boom")
   check(pipe "1\nfor i = 1, 3 do\n", 1, "1\n", "unfinished")
+  check(pipe("1\n", "--frames=0"), 1, "", "unanswered")
   check(pipe "1\n\0002\n", 1, "1\n", "NUL")
   check(pipe("#'" .. ("x"):rep(1 << 20) .. "'\n2\n"), 1, "", "limited to 1048576 bytes")
 end

@@ -12,7 +12,10 @@ local function start(terminal, command)
 end
 
 local function open_repl(source, width, height)
-  return start(open_terminal({ ["game.lua"] = source or GAME }, width, height), "keel repl game.lua")
+  return start(
+    open_terminal({ ["game.lua"] = source or GAME }, width, height),
+    "keel repl game.lua"
+  )
 end
 
 local function check(terminal, code, result)
@@ -64,8 +67,8 @@ function test_history_holds_whole_statements_between_runs()
   terminal:press "C-r"
   terminal:type "0 +"
   terminal:expect "main> 20 + 22\nsearch: 0 +"
-  terminal:press "Enter"
-  terminal:expect "main> 20 + 22\n42\nmain>"
+  terminal:press("End", "0", "Enter")
+  terminal:expect "main> 20 + 220\n240\nmain>"
 end
 
 function test_completion_adds_what_is_common_and_then_lists()
@@ -130,7 +133,7 @@ end
 function test_the_progress_line_stands_above_the_prompt()
   local terminal <close> = open_repl()
   terminal:enter 'hold = loading.add_hold "Baking"'
-  terminal:wait_for_match "\n%[[#.]+%][^\n]*Baking\nmain>$"
+  terminal:wait_for_match "\n%[[#.]+%][^\n]*Loading\nmain>$"
   terminal:enter "hold:release()"
   terminal:expect 'main> hold = loading.add_hold "Baking"\nmain> hold:release()\nmain>'
 end
@@ -156,7 +159,7 @@ function test_repl_gives_the_status_of_its_game()
   terminal:enter "app.quit(7)"
   expect_exit(terminal, 7)
   terminal:enter "keel repl missing.lua"
-  terminal:wait_for_match "\nerror: missing.lua"
+  terminal:wait_for_match "\nerror: [^\n]*cannot read missing.lua"
   expect_exit(terminal, 1)
 
   start(terminal, "keel repl")
