@@ -18,6 +18,7 @@ typedef struct Console {
     KEEL_ARRAY(KeelConsoleClient) log_readers;
     KeelBuffer *caught_errors; // also gets the errors that are logged, unless NULL
 
+    int attempts;     // calls of the native `attempt` that are in progress
     KeelList waiters; // tasks that go on in the next console phase
 } Console;
 

@@ -18,6 +18,10 @@ enum { ATTEMPT_INSTRUCTIONS = 1000000 };
 static void give_up(lua_State *L, lua_Debug *where)
 {
     (void)where;
+    if (console_of(package_of_vm(vm_of(L))->runtime)->attempts == 0) {
+        lua_sethook(L, NULL, 0, 0); // a coroutine inherited it, and has outlived the attempt
+        return;
+    }
     lua_sethook(L, give_up, LUA_MASKCOUNT, 1);
     lua_pushliteral(L, "it takes too long");
     lua_error(L);
@@ -34,7 +38,7 @@ static int call_protected(lua_State *L)
 
 static int attempt(lua_State *L)
 {
-    luaL_checkany(L, 1);
+    Console *console = console_of(runtime_of(L));
     lua_settop(L, 2);
     lua_State *thread = lua_newthread(L);
     lua_insert(L, 1);
@@ -42,7 +46,10 @@ static int attempt(lua_State *L)
     lua_xmove(L, thread, 2);
     lua_sethook(thread, give_up, LUA_MASKCOUNT, ATTEMPT_INSTRUCTIONS);
     int count = 0;
-    if (coroutine_resume(L, thread, 2, &count) != LUA_OK) {
+    console->attempts++;
+    int status = coroutine_resume(L, thread, 2, &count);
+    console->attempts--;
+    if (status != LUA_OK) {
         lua_pushboolean(L, false);
         return 1;
     }

@@ -128,6 +128,10 @@ static int finish_visit(lua_State *L)
     if (!visit) {
         return 0;
     }
+    // os.exit leaves no reply, and the client is about to be told that the game has ended.
+    if (visit->reply.type == KEEL_NIL && runtime_of(L)->is_quitting) {
+        return task_suspend(L, "the end", NULL);
+    }
     push_value(L, visit->reply);
     if (visit->watch.is_interrupted) {
         lua_pushstring(L, visit->watch.report.message);

@@ -1,5 +1,6 @@
 local lu = require "luaunit"
 local support = require "tests.cli.support"
+local wire = require "tests.cli.wire"
 
 local Game = {}
 Game.__index = Game
@@ -57,6 +58,7 @@ function test_locals_last_for_the_connection()
   game:check {
     { "hp + 1, nil, 'x'", '8, nil, "x"' },
     { "_ * 2", "16" },
+    { "_ = 4 return _, rawget(_G, '_')", "4, nil" },
     { "1 +\n2", "3" },
     { "local a, b = 1, 2 -- local c" },
     { "local function bump()\n  local inner = 5\n  a = a + 1\nend" },
@@ -140,6 +142,96 @@ function test_leaving_ends_the_statement()
   lu.assertNotStrContains(game:finish().stderr, "error")
 end
 
+function test_interrupt_stops_running_and_waiting_code()
+  local game = start "function spin()\n  while true do end\nend"
+  local client = wire.join(game.socket)
+  client:evaluate "local kept = 1"
+  local reports = {
+    ["spin()"] = "harbour:init.lua:2: interrupted.*prompt:1[^\n]*",
+    ["task.wait(1e6)"] = "interrupted",
+    ["task.wait() task.spawn(spin)"] = ".*interrupted.*",
+  }
+  for code, report in pairs(reports) do
+    client:send("evaluate", (code:gsub("[%w.]+%b()$", "print 'go' %0")))
+    lu.assertEquals(client:receive().text, "go\n")
+    client:send "interrupt"
+    lu.assertStrMatches(client:answer().text, report)
+  end
+  for _, command in ipairs { ":profile 100", ":profile 100", ":step 100000" } do
+    client:send("evaluate", command)
+    client:send "interrupt"
+    lu.assertEquals(client:answer().text, "interrupted")
+  end
+  lu.assertEquals(client:evaluate("kept").text, "1")
+  lu.assertEquals(client:evaluate("if kept then").kind, "incomplete")
+  lu.assertEquals(client:evaluate("kept +").kind, "incomplete")
+  lu.assertEquals(client:evaluate(":quit").kind, "goodbye")
+  client:close()
+  game:finish()
+end
+
+function test_only_interactive_clients_hear_the_log()
+  local game = start ""
+  for wishes, heard in pairs { [0] = "", [wire.INTERACTIVE] = "warning: [harbour] low\n" } do
+    local client = wire.join(game.socket, wishes)
+    lu.assertEquals(select(2, client:evaluate "log.warn 'low'"), heard)
+    client:close()
+  end
+  game:finish()
+end
+
+function test_completion_calls_nothing()
+  local game = start [[
+    local Ship = { speed = 1, sail = print, sink = print }
+    ships = { setmetatable({ sails = 2 }, { __index = Ship }) }
+    trap = setmetatable({}, { __index = function() called = true end })
+    local fields = { { "items", { rope = 1 }, type = "table" } }
+    Bag = keel.structs.define { name = "Bag", fields = fields }
+  ]]
+  local client = wire.join(game.socket)
+  client:evaluate "local shore, hold, bag = 'x', loading.add_hold 'x', Bag {}"
+  local expected = {
+    ["x = sh"] = "x = |ships shore",
+    ["gri"] = "|grid",
+    ["whi"] = "|while",
+    ["f(grid.cell_c"] = "f(grid.|cell_center",
+    ["keel.loa"] = "keel.|loading",
+    ["keel.task.real.w"] = "keel.task.real.|wait",
+    ["ships[1].s"] = "ships[1].|sail sails sink speed",
+    ["ships[1]:s"] = "ships[1]:|sail sink",
+    ["'a' ..sho"] = "'a' ..|shore",
+    ["shore:up"] = "shore:|upper",
+    ["hold:set_"] = "hold:|set_progress set_text",
+    ["hold.i"] = "hold.|id invalidate is_valid",
+    ["bag.items.r"] = "bag.items.|rope",
+    ["trap.a.b"] = "trap.a.|",
+    ["f().b"] = "f().|",
+    [":re"] = ":|release reload resume",
+    [":in h"] = ":in |harbour",
+    [":help Hold:set_p"] = ":help |Hold:set_progress",
+    [":watch ships[1].sp"] = ":watch ships[1].|speed",
+  }
+  for text, offer in pairs(expected) do
+    client:send("complete", text)
+    local frame = client:answer()
+    local names = frame.text:gsub("\n$", ""):gsub("\n", " ")
+    lu.assertEquals(text:sub(1, frame.number) .. "|" .. names, offer)
+  end
+  lu.assertEquals(client:evaluate("called").text, "nil")
+  client:close()
+  game:finish()
+end
+
+function test_a_coroutine_outlives_the_limit_on_the_watch_that_made_it()
+  local game = start [[
+    function make()
+      long = long or coroutine.wrap(function() for _ = 1, 3e6 do end return "done" end)
+    end
+  ]]
+  game:check { { ":watch make()", "[watch 1] make() = " }, { "long()", '"done"' } }
+  game:finish()
+end
+
 function test_values_are_readable()
   local game = start "\nfunction f() end"
   game:check {
@@ -153,7 +245,8 @@ function test_values_are_readable()
     { "local t, s = {}, {} t.t, t.a, t.b = t, s, s return t", "{ a = {}, b = {}, t = <cycle> }" },
     { "{ a = { ('x'):rep(70) }, b = 1 }", '{\n  a = { "' .. ("x"):rep(70) .. '" },\n  b = 1,\n}' },
     {
-      "local Bag = structs.define { name = 'Bag', fields = { { 'z', 1 }, { 'a', {}, type = 'table' } } }",
+      "local Bag = structs.define { name = 'Bag', "
+ .. "fields = { { 'z', 1 }, { 'a', {}, type = 'table' } } }",
     },
     { "Bag { a = { 1, k = 2 } }", "harbour:Bag { z = 1, a = { 1, k = 2 } }" },
     { "handle.invalid", "<handle 0 (invalid)>" },

@@ -5,7 +5,7 @@ local help = {}
 
 ---@return table<string, string> pages by name, without "keel."
 local function pages()
-  return require "console.api"
+  return (require "console.api")
 end
 
 ---@return string[]

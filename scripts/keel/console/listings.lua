@@ -52,10 +52,13 @@ local function describe_wait(entry)
 end
 
 function listings.tasks()
-  local tasks = of_kinds(read_registry(), { task = true, timer = true })
+  local entries, by_id = read_registry()
+  local tasks = of_kinds(entries, { task = true, timer = true })
   local headings = { "ID", "PACKAGE", "STARTED AT", "WAITS AT", "WAITS FOR" }
   return text.listing(tasks, "task", headings, function(entry)
-    return { entry.id, entry.package, entry.source, entry.waits_at or "-", describe_wait(entry) }
+    local owner = by_id[entry.owner]
+    local source = entry.source .. (owner and (" (%s %d)"):format(owner.kind, owner.id) or "")
+    return { entry.id, entry.package, source, entry.waits_at or "-", describe_wait(entry) }
   end),
     tasks
 end

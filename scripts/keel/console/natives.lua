@@ -93,7 +93,7 @@ function natives.settings(page) end
 function natives.start_sampling() end
 
 ---@class console.SampledLine
----@field package string
+---@field public package string
 ---@field file string
 ---@field line integer
 ---@field samples integer
@@ -109,7 +109,7 @@ function natives.nearest(typed, names) end
 ---@class console.Entry
 ---@field id integer
 ---@field kind string
----@field package string
+---@field public package string
 ---@field source string
 ---@field owner? integer what it is bound to
 ---@field waiters? integer[] the tasks in its `:wait()`

@@ -18,7 +18,8 @@ local function sample(seconds)
   if not started then
     text.fail("%s", message)
   end
-  local lines, total, start = nil, 0, clock.now "real"
+  local start = clock.now "real"
+  local lines, total
   local _ <close> = setmetatable({}, {
     __close = function()
       return lines or natives.stop_sampling() -- it was interrupted

@@ -7,7 +7,7 @@ local OWN_FRAMES = "\n\t%[C%]: in %a+ 'xpcall'\n\tkeel:console/.*"
 ---@field client integer
 ---@field wants_json boolean
 ---@field reads_log boolean
----@field package string where its code runs
+---@field public package string where its code runs
 ---@field visited table<string, true> the packages that may hold something of it
 ---@field job? keel.Handle the task that answers its statement or command
 ---@field watches console.Watch[]

@@ -8,7 +8,7 @@ local WATCHES_PER_CLIENT = 32
 ---@class console.Watch
 ---@field id integer
 ---@field code string
----@field package string
+---@field public package string
 ---@field value string as last shown
 ---@field task? keel.Handle
 

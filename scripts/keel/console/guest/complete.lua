@@ -102,7 +102,7 @@ end
 
 ---@param scope console.Scope
 ---@param text string
----@return string[] names in no order, integer start how many bytes come before what they replace
+---@return string[] names, integer start how many bytes come before what they replace
 return function(scope, text)
   local tail = string.sub(text, -LOOKED_AT_BYTES)
   local before, word = string.match(tail, "^(.-)([%w_]*)$")

@@ -83,6 +83,7 @@ end
 ---@return string? text, string? message if it does not compile
 function prompt.watch(client, code, is_new)
   watches[client] = watches[client] or {}
+  ---@type function?, string?
   local expression, message = watches[client][code], nil
   if is_new or not expression then
     expression, message = scope_of(client):compile("return " .. code)

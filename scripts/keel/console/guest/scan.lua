@@ -32,7 +32,7 @@ local function end_of_token(code, first)
 end
 
 ---@param code string
----@return string[] tokens without comments, integer[] positions
+---@return string[] tokens_without_comments, integer[] positions
 local function split(code)
   local tokens, positions = {}, {}
   local first = string.find(code, "%S")

@@ -27,7 +27,13 @@ function Scope.new(client)
   local globals = natives.globals()
   scope.environment = setmetatable({}, {
     __metatable = false,
-    __newindex = globals,
+    __newindex = function(_, name, value)
+      if name == "_" then
+        scope:set_result(value)
+      else
+        globals[name] = value
+      end
+    end,
     __index = function(_, name)
       local value, is_known = scope:find_global(name)
       if is_known then

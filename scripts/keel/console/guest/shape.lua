@@ -8,6 +8,14 @@ local KEY_RANKS = { number = 1, string = 2, boolean = 3 }
 
 local shape = {}
 
+---@type table<any, true> metamethods that ran out of time, and are not tried for every element
+local too_slow = {}
+
+--- Gives those another chance.
+function shape.start_afresh()
+  too_slow = {}
+end
+
 ---@type table<string, true>
 shape.keywords = {}
 for word in
@@ -67,8 +75,11 @@ end
 ---@return string? label, any contents
 local function ask(value, name)
   local method = shape.metafield(value, name)
-  if method then
+  if method and not too_slow[method] then
     local succeeded, label, contents = natives.attempt(method, value)
+    if not succeeded and label == "it takes too long" then
+      too_slow[method] = true
+    end
     if succeeded and type(label) == "string" then
       return as_label(label), shape.is_container(contents) and contents or nil
     end
@@ -126,7 +137,7 @@ end
 --- The sequence and then the other keys, sorted; a struct's are in the order of its declaration.
 ---@param container any
 ---@param limit integer
----@return any[] keys, integer length of the sequence, integer total
+---@return any[] keys, integer sequence_length, integer total
 function shape.keys(container, limit)
   local others, length, total = natives.keys(container, math.max(limit, SORTED_KEYS))
   if natives.view_kind(container) ~= "struct" then
