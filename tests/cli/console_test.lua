@@ -246,7 +246,7 @@ function test_values_are_readable()
     { "{ a = { ('x'):rep(70) }, b = 1 }", '{\n  a = { "' .. ("x"):rep(70) .. '" },\n  b = 1,\n}' },
     {
       "local Bag = structs.define { name = 'Bag', "
- .. "fields = { { 'z', 1 }, { 'a', {}, type = 'table' } } }",
+        .. "fields = { { 'z', 1 }, { 'a', {}, type = 'table' } } }",
     },
     { "Bag { a = { 1, k = 2 } }", "harbour:Bag { z = 1, a = { 1, k = 2 } }" },
     { "handle.invalid", "<handle 0 (invalid)>" },
