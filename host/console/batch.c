@@ -131,7 +131,8 @@ static void end_line(Batch *batch, Input *input, bool is_last)
     if (keel_text_ends_with(keel_buffer_text(statement), "\r")) {
         keel_buffer_truncate(statement, statement->size - 1);
     }
-    if (input->line_count++ == 0 && keel_text_starts_with(keel_buffer_text(statement), mark)) {
+    if (input->line_count++ == 0 && statement->bytes &&
+        keel_text_starts_with(statement->bytes, mark)) {
         memset(statement->bytes, ' ', strlen(mark));
     }
     if (!is_last && statement_is_unfinished(statement)) {
