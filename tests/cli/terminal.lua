@@ -1,4 +1,4 @@
--- A real terminal for tests: a tmux server on a socket of its own, with a shell in it. In that shell
+-- A real terminal for tests: a tmux server on a socket of its own, with a shell in it. There
 -- `keel` is the binary under test, and the data and runtime folders are the terminal's own.
 local lu = require "luaunit"
 local support = require "tests.cli.support"
