@@ -2,9 +2,8 @@
 // brings what it polls into line with that state.
 #include "host/console/server_private.h"
 
+#include "host/platform/signals.h"
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -209,18 +208,6 @@ static void run(void *context)
     uv_run(&server->loop, UV_RUN_DEFAULT);
 }
 
-// A thread inherits its signal mask. This one blocks every signal, which leaves them to the host.
-static int start_thread(ConsoleServer *server)
-{
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    int result = uv_thread_create(&server->thread, run, server);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return result;
-}
-
 int server_loop_start(ConsoleServer *server)
 {
     int result = uv_loop_init(&server->loop);
@@ -231,7 +218,7 @@ int server_loop_start(ConsoleServer *server)
     uv_timer_init(&server->loop, &server->timer);
     result = uv_async_init(&server->loop, &server->waker, on_wake);
     if (result == 0) {
-        result = start_thread(server);
+        result = signals_start_deaf_thread(&server->thread, run, server);
     }
     if (result != 0) {
         uv_walk(&server->loop, close_handle, NULL);

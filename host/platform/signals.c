@@ -61,3 +61,14 @@ void signals_set_waker(uv_async_t *waker)
 {
     loop_waker = waker;
 }
+
+int signals_start_deaf_thread(uv_thread_t *thread, uv_thread_cb run, void *context)
+{
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    int result = uv_thread_create(thread, run, context);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return result;
+}

@@ -13,3 +13,6 @@ bool signals_stop_is_asked(void);
 
 // Has a request to stop wake a loop that sleeps. Give NULL before the handle closes.
 void signals_set_waker(uv_async_t *waker);
+
+// uv_thread_create, for a thread that no signal is delivered to: those are for the game's thread.
+int signals_start_deaf_thread(uv_thread_t *thread, uv_thread_cb run, void *context);

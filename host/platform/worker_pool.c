@@ -1,9 +1,9 @@
 // libuv's own pool has no priorities, and is shared with whatever else the process does with libuv.
 #include "host/platform/worker_pool.h"
 
-#include <pthread.h>
+#include "host/platform/signals.h"
+
 #include <sched.h>
-#include <signal.h>
 #include <uv.h>
 
 enum { THREAD_LIMIT = 8 };
@@ -67,18 +67,6 @@ static void work(void *context)
     uv_mutex_unlock(&pool->lock);
 }
 
-// A thread inherits its signal mask. Workers block every signal, which leaves them to the host.
-static bool start_thread(Pool *pool)
-{
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    bool started = uv_thread_create(&pool->threads[pool->thread_count], work, pool) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    return started;
-}
-
 static void start_threads(Pool *pool)
 {
     if (pool->thread_limit == 0) {
@@ -86,7 +74,7 @@ static void start_threads(Pool *pool)
         pool->thread_limit = cores < THREAD_LIMIT ? cores : THREAD_LIMIT;
     }
     while (pool->thread_count < pool->thread_limit && pool->thread_count < pool->unfinished &&
-           start_thread(pool)) {
+           signals_start_deaf_thread(&pool->threads[pool->thread_count], work, pool) == 0) {
         pool->thread_count++;
     }
 }
