@@ -197,7 +197,7 @@ end
 function test_a_stuck_script_leaves_its_zone_in_the_trace()
   local process, file = start [[local _ <close> = keel.profile.zone "stuck"
     keel.log.warn "looping"
-    while true do end]]
+    while true do keel.clock.now "real" end -- ThreadSanitizer holds a signal until a libc call]]
   process:wait_for "looping"
   process:signal "INT"
   process:wait()
