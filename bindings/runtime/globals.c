@@ -89,6 +89,9 @@ static void offer_modules(lua_State *L, const Runtime *runtime)
             lua_pushcfunction(L, (*module)->open);
             lua_rawset(L, -3);
         }
+        if ((*module)->prepare_state) {
+            (*module)->prepare_state(L);
+        }
     }
     luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     lua_newtable(L);

@@ -11,6 +11,8 @@ typedef enum Phase {
     PHASE_LOADS,
     PHASE_TIMERS,
     PHASE_TICK,
+    PHASE_COMPONENTS,
+    PHASE_MOVEMENT,
     PHASE_DEFERRED,
     PHASE_CONSOLE,
     PHASE_OUTPUT, // what the frame changed goes out: files, the progress line
@@ -24,6 +26,9 @@ typedef struct Module {
     const char *name;   // "grid" for keel.grid
     lua_CFunction open; // pushes the table, when a package first uses it
     size_t state_size;  // zeroed when the runtime is made; see runtime_state
+
+    // Runs in each new Lua state, for what a script may meet without opening the module.
+    void (*prepare_state)(lua_State *L);
 
     ModuleHook create; // the runtime has been made, and no package has loaded
     ModuleHook start;  // every package has loaded; app.on_start has not run yet

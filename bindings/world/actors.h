@@ -1,0 +1,63 @@
+// A runtime's world, and actors as Lua sees them.
+#pragma once
+
+#include "bindings/runtime/registry.h"
+#include "core/world/filter.h"
+
+// The state of world_module.
+typedef struct World {
+    KeelWorld core;
+    Callbacks on_spawn;
+    Callbacks on_destroy;
+
+    // Kept by lifecycle.c.
+    KeelList endings;
+    int ending_depth;
+    KeelHandle file_spawns;
+} World;
+
+// For a binding that changes the world. It raises inside a script's __gc.
+static inline KeelWorld *world_of(lua_State *L)
+{
+    return &runtime_of(L)->world->core;
+}
+
+// For a hot binding that only reads.
+static inline const KeelWorld *peek_world(lua_State *L)
+{
+    return &package_of_vm(vm_of(L))->runtime->world->core;
+}
+
+// Pushes nil for 0. Does not allocate.
+static inline void push_actor(lua_State *L, KeelActorId id)
+{
+    if (id == 0) {
+        lua_pushnil(L);
+    } else {
+        lua_pushlightuserdata(L, (void *)(uintptr_t)id); // NOLINT(performance-no-int-to-ptr)
+    }
+}
+
+// The id at the index, living or not; 0 if that is no actor.
+static inline KeelActorId to_actor_id(lua_State *L, int index)
+{
+    KeelActorId id = (uintptr_t)lua_touserdata(L, index);
+    return keel_reference_kind(id) == KEEL_ACTOR_REFERENCE ? id : 0;
+}
+
+// Raises unless the argument is an actor, living or not.
+KeelActorId check_actor_id(lua_State *L, int argument);
+
+// Also raises, with its name, once it is gone. One that is still ending passes.
+// The pointer is good until the next call into Lua.
+KeelActor *check_actor(lua_State *L, int argument);
+
+// Whether `is_valid` would say so.
+bool actor_is_valid(const KeelWorld *world, KeelActorId id);
+
+// `x, y, z` from an argument on, within KEEL_COORDINATE_LIMIT. `z` may be left out.
+KeelVec3 check_vec3(lua_State *L, int argument, double absent_z);
+int push_vec3(lua_State *L, KeelVec3 vector);
+
+// Reads the options `tag` and `component` of the table, or nil, at `argument`.
+KeelFilter option_filter(lua_State *L, int argument);

@@ -1,0 +1,51 @@
+// Where actors are and how they move, by slot, with the index that finds them by place.
+#pragma once
+
+#include "core/base/array.h"
+#include "core/base/vector.h"
+#include "core/value/reference.h"
+
+// No coordinate, velocity or scale is larger, so that their squares and products stay finite.
+#define KEEL_COORDINATE_LIMIT 1e150
+
+// Dense, so that reading a position touches nothing else.
+typedef struct KeelBody {
+    KeelActorId actor; // 0 while the slot is free
+    KeelVec3 position;
+} KeelBody;
+
+// Zeroed but for `memory` is empty.
+typedef struct KeelSpace {
+    KeelMemory *memory;
+    KEEL_ARRAY(KeelBody) bodies;
+} KeelSpace;
+
+// The actor's slot is free, or the one after the last. It starts indexed, still and unwatched.
+// False when out of memory.
+bool keel_space_add(KeelSpace *space, KeelActorId actor, KeelVec3 position);
+
+// None of these four can fail.
+void keel_space_remove(KeelSpace *space, uint32_t slot);
+void keel_space_move(KeelSpace *space, uint32_t slot, KeelVec3 position);
+
+// Queries find only those that are indexed.
+void keel_space_set_indexed(KeelSpace *space, uint32_t slot, bool is_indexed);
+
+// The move of a watched body concerns others, so integration leaves it to the caller.
+void keel_space_set_watched(KeelSpace *space, uint32_t slot, bool is_watched);
+
+KeelVec3 keel_space_velocity(const KeelSpace *space, uint32_t slot);
+
+// False when out of memory.
+bool keel_space_set_velocity(KeelSpace *space, uint32_t slot, KeelVec3 velocity);
+
+// Whether any indexed body has a velocity.
+bool keel_space_is_moving(const KeelSpace *space);
+
+// Moves every indexed body by its velocity, within the limit. For each watched one, it calls
+// `move_watched` instead, which may move any body but changes nothing else.
+typedef void (*KeelMoveWatched)(void *context, uint32_t slot, KeelVec3 displacement);
+void keel_space_integrate(KeelSpace *space, double seconds, KeelMoveWatched move_watched,
+                          void *context);
+
+void keel_space_free(KeelSpace *space);

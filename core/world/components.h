@@ -1,0 +1,41 @@
+// Component types, and the declared fields of each actor's components.
+#pragma once
+
+#include "core/base/handle.h"
+#include "core/value/schema.h"
+#include "core/world/world.h"
+
+// Never moves. A reload gives it another schema.
+typedef struct KeelComponentType {
+    KeelSchema *schema;  // its name is the type's, and its parent that of the type it extends
+    KeelList components; // of exactly this type
+} KeelComponentType;
+
+// Never moves.
+typedef struct KeelComponent {
+    KeelHandle id;
+    KeelComponentType *type;
+    KeelActor *actor;
+    struct KeelComponent *next; // of the same actor
+    KeelLink in_type;
+    KeelValue data;      // a root struct; its marks are the overrides
+    KeelList dependants; // for the layer above, which empties it before the component goes
+} KeelComponent;
+
+// A name without a colon is one of `package`. KEEL_NOT_FOUND suggests the nearest.
+KeelStatus keel_component_type_find(const KeelWorld *world, const char *package, const char *name,
+                                    KeelComponentType **type, KeelError *error);
+
+// Whether `type` is `base` or extends it.
+bool keel_component_type_is_a(const KeelComponentType *type, const KeelComponentType *base);
+
+// Takes `data`, a struct of the type's schema that nothing else holds, also on failure; nil gives
+// the defaults. Refuses a second component of exactly that type.
+KeelStatus keel_component_add(KeelWorld *world, KeelActor *actor, KeelComponentType *type,
+                              KeelValue data, KeelComponent **component, KeelError *error);
+
+// Frees it. It runs no end_play, and tells nobody.
+void keel_component_remove(KeelWorld *world, KeelComponent *component);
+
+// The one of exactly that type, else the first of a derived one, else NULL.
+KeelComponent *keel_component_find(const KeelActor *actor, const KeelComponentType *type);
