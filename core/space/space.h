@@ -18,6 +18,7 @@ typedef struct KeelBody {
 typedef struct KeelSpace {
     KeelMemory *memory;
     KEEL_ARRAY(KeelBody) bodies;
+    KEEL_ARRAY(struct KeelMotion) motions;
 } KeelSpace;
 
 // The actor's slot is free, or the one after the last. It starts indexed, still and unwatched.
