@@ -1,5 +1,6 @@
 #include "bindings/values/from_lua.h"
 
+#include "bindings/values/references.h"
 #include "bindings/values/struct_type.h"
 #include "bindings/values/view.h"
 #include "core/base/array.h"
@@ -41,7 +42,8 @@ static KeelStatus offend(const Copier *copier, KeelStatus status, const char *ad
 static KeelStatus refuse_type(const Copier *copier, int index)
 {
     lua_State *L = copier->L;
-    const char *advice = "; only booleans, numbers, strings, tables, structs and sets are values";
+    const char *advice =
+        "; only booleans, numbers, strings, actors, players, tables, structs and sets are values";
     if (to_struct_type(L, index)) {
         advice = "; pass its name, or a struct made with it";
     }
@@ -84,6 +86,9 @@ bool scalar_from_lua(lua_State *L, int index, KeelValue *value)
     case LUA_TBOOLEAN:
         *value = keel_boolean(lua_toboolean(L, index));
         return true;
+    case LUA_TLIGHTUSERDATA:
+        *value = keel_reference((uintptr_t)lua_touserdata(L, index));
+        return value->type != KEEL_NIL;
     case LUA_TNIL:
     case LUA_TNONE:
         *value = (KeelValue){0};
@@ -101,11 +106,19 @@ static KeelStatus copy_string(Copier *copier, int index, KeelValue *value)
     return status == KEEL_OK ? keel_string_new(copier->memory, bytes, size, value) : status;
 }
 
+static KeelStatus copy_prefab_ref(Copier *copier, const char *path, KeelValue *value)
+{
+    size_t size = strlen(path);
+    KeelStatus status = charge(copier, KEEL_VALUE_COST + size);
+    return status == KEEL_OK ? keel_prefab_ref_new(copier->memory, path, size, value) : status;
+}
+
 static KeelStatus copy_view(Copier *copier, int index, KeelValue *value)
 {
     KeelValue shown = to_view(copier->L, index);
     if (shown.type == KEEL_NIL) {
-        return refuse_type(copier, index);
+        const char *path = to_prefab_ref(copier->L, index);
+        return path ? copy_prefab_ref(copier, path, value) : refuse_type(copier, index);
     }
     if (copier->depth + keel_value_measure_height(shown) > KEEL_VALUE_DEPTH_LIMIT) {
         return refuse_depth(copier);
@@ -152,7 +165,8 @@ static KeelStatus copy_key(Copier *copier, int index, KeelValue *key)
     if (scalar_from_lua(copier->L, index, key)) {
         return KEEL_OK;
     }
-    return offend(copier, KEEL_INVALID, "; a key must be a string, a number or a boolean",
+    return offend(copier, KEEL_INVALID,
+                  "; a key must be a string, a number, a boolean, an actor or a player",
                   "a key that is a %s", luaL_typename(copier->L, index));
 }
 

@@ -13,7 +13,7 @@ typedef struct Offence {
     const char *advice; // "" or "; ..."
 } Offence;
 
-// Nil, a boolean or a number, which need no releasing. False for anything else.
+// Nil, a boolean, a number, an actor or a player, which need no releasing. False for anything else.
 bool scalar_from_lua(lua_State *L, int index, KeelValue *value);
 
 // Gives an owned copy.

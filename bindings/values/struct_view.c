@@ -1,6 +1,7 @@
 // Structs and sets of them, as scripts see them.
 #include "bindings/values/struct_view.h"
 #include "bindings/values/from_lua.h"
+#include "bindings/values/references.h"
 #include "bindings/values/struct_type.h"
 #include "bindings/values/view_object.h"
 #include "bindings/values/view_write.h"
@@ -41,7 +42,8 @@ static size_t check_field(lua_State *L, const KeelSchema *schema)
 static int struct_index(lua_State *L)
 {
     const KeelNode *instance = peek_view(L, 1, KEEL_STRUCT);
-    return push_element(L, keel_struct_get(instance, check_field(L, keel_struct_schema(instance))));
+    size_t field = check_field(L, keel_struct_schema(instance));
+    return push_element(L, field_reading(L, keel_struct_get(instance, field)));
 }
 
 static int struct_new_index(lua_State *L)

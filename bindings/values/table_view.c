@@ -26,7 +26,8 @@ static KeelValue check_key(lua_State *L, int argument)
         const char *name = lua_tolstring(L, argument, &size);
         check_status(L, keel_string_new(vm_of(L)->memory, name, size, &key));
     } else if (!scalar_from_lua(L, argument, &key)) {
-        raise_error(L, "a key must be a string, a number or a boolean, got a %s",
+        raise_error(L,
+                    "a key must be a string, a number, a boolean, an actor or a player, got a %s",
                     luaL_typename(L, argument));
     }
     return key;

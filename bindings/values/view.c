@@ -1,6 +1,7 @@
 #include "bindings/values/view_object.h"
 
 #include "bindings/values/from_lua.h"
+#include "bindings/values/references.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/scratch.h"
 #include "core/value/struct.h"
@@ -129,6 +130,13 @@ void push_view(lua_State *L, KeelValue value)
     case KEEL_STRING:
         lua_pushlstring(L, value.string->bytes, value.string->size);
         break;
+    case KEEL_ACTOR:
+    case KEEL_PLAYER:
+        push_reference(L, value.reference);
+        break;
+    case KEEL_PREFAB_REF:
+        push_prefab_ref(L, value.string->bytes);
+        break;
     default:
         push_node(L, value);
     }
@@ -220,10 +228,12 @@ int view_next(lua_State *L)
         raise_error(L, "invalid key to 'next'");
     }
     KeelPair pair;
-    if (!keel_node_next(shown.node, &cursor, &pair)) {
-        lua_pushnil(L);
-        return 1;
-    }
+    do {
+        if (!keel_node_next(shown.node, &cursor, &pair)) {
+            lua_pushnil(L);
+            return 1;
+        }
+    } while (shown.type == KEEL_STRUCT && field_reading(L, pair.value).type == KEEL_NIL);
     push_view(L, pair.key);
     push_view(L, pair.value);
     return 2;

@@ -22,7 +22,8 @@ typedef struct ViewHooks {
 // outlive the state.
 void views_open(lua_State *L, const KeelSchemas *schemas);
 
-// Pushes a view of a table, a struct or a set, and any other value as it is.
+// Pushes a view of a table, a struct or a set, and any other value as it is. Pass a declared
+// field's value through field_reading first; see references.h.
 void push_view(lua_State *L, KeelValue value);
 
 // What the view at `index` shows, borrowed from it. Nil if that is not a view.

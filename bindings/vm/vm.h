@@ -54,6 +54,9 @@ typedef struct VmGroup {
 
     // Told of every error that nobody caught. `text` is NULL for a repeat, which is only counted.
     void (*on_error)(Vm *vm, const char *text);
+
+    // Whether a KeelReference is of a valid actor or a present player. NULL without a world.
+    bool (*is_present)(Vm *vm, uint64_t reference);
 } VmGroup;
 
 // Every coroutine points at one of these from its extra space.

@@ -80,7 +80,8 @@ static KeelStatus fill(KeelBlock *block, KeelBlockDefinition definition, KeelErr
         return keel_fail_memory(error);
     }
     block->is_personal = definition.is_personal;
-    block->owner = (KeelOwner){.context = block, .written = note_write, .hooks = definition.hooks};
+    block->owner = (KeelOwner){
+        .context = block, .written = note_write, .outlasts_world = true, .hooks = definition.hooks};
     keel_node_set_owner(block->values.node, &block->owner);
 
     KeelStatus status =

@@ -114,11 +114,33 @@ static KeelStatus add_block(KeelSettings *settings, KeelBlock *block, KeelError 
     return KEEL_OK;
 }
 
+static KeelStatus check_storable(const KeelSchema *schema, KeelError *error)
+{
+    for (size_t i = 0; i < schema->field_count; i++) {
+        const KeelField *field = &schema->fields[i];
+        if (field->type == KEEL_FIELD_ACTOR || field->type == KEEL_FIELD_PLAYER) {
+            return keel_fail(error, KEEL_INVALID,
+                             "the setting '%s' outlasts the world, and cannot be of the type '%s'; "
+                             "store a name or an id",
+                             keel_field_name(field), keel_field_type_name(field->type));
+        }
+        if (field->is_unsaved) {
+            return keel_fail(error, KEEL_INVALID,
+                             "the setting '%s' cannot have 'save = false', which is for components",
+                             keel_field_name(field));
+        }
+    }
+    return KEEL_OK;
+}
+
 KeelStatus keel_settings_define(KeelSettings *settings, KeelMemory *memory,
                                 KeelBlockDefinition definition, KeelBlock **block, KeelError *error)
 {
     KeelBlock *made = NULL;
-    KeelStatus status = keel_block_new(memory, definition, &made, error);
+    KeelStatus status = check_storable(definition.schema, error);
+    if (status == KEEL_OK) {
+        status = keel_block_new(memory, definition, &made, error);
+    }
     if (status != KEEL_OK) {
         return status;
     }

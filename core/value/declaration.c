@@ -31,7 +31,7 @@ static const Option OPTIONS[] = {
     {"max", KEEL_FLOAT, NUMBERS},      {"choices", KEEL_TABLE, NUMBERS | STRINGS},
     {"base", KEEL_STRING, STRUCTS},    {"exclude_base", KEEL_BOOLEAN, STRUCTS},
     {"label", KEEL_STRING, ALL},       {"category", KEEL_STRING, ALL},
-    {"description", KEEL_STRING, ALL},
+    {"description", KEEL_STRING, ALL}, {"save", KEEL_BOOLEAN, ALL},
 };
 
 typedef struct Reader {
@@ -136,7 +136,7 @@ static KeelStatus read_named_type(const Reader *reader, KeelValue name)
     }
     return keel_fail(reader->error, KEEL_INVALID,
                      "unknown type '%.100s' (the types are boolean, number, integer, string, "
-                     "table, struct and structs)%s",
+                     "actor, player, table, struct and structs)%s",
                      nearest.wanted, keel_nearest_hint(&nearest));
 }
 
@@ -146,7 +146,8 @@ static KeelStatus read_type(const Reader *reader)
         [KEEL_BOOLEAN] = KEEL_FIELD_BOOLEAN, [KEEL_INTEGER] = KEEL_FIELD_NUMBER,
         [KEEL_FLOAT] = KEEL_FIELD_NUMBER,    [KEEL_STRING] = KEEL_FIELD_STRING,
         [KEEL_TABLE] = KEEL_FIELD_TABLE,     [KEEL_STRUCT] = KEEL_FIELD_STRUCT,
-        [KEEL_SET] = KEEL_FIELD_STRUCTS,
+        [KEEL_SET] = KEEL_FIELD_STRUCTS,     [KEEL_ACTOR] = KEEL_FIELD_ACTOR,
+        [KEEL_PLAYER] = KEEL_FIELD_PLAYER,   [KEEL_PREFAB_REF] = KEEL_FIELD_ACTOR,
     };
     KeelValue name = option(reader, "type");
     if (name.type != KEEL_NIL) {
@@ -191,6 +192,15 @@ static KeelStatus read_texts_and_bounds(const Reader *reader)
         keel_number_compare(field->min, field->max) > 0) {
         return keel_fail(reader->error, KEEL_INVALID, "'min' (%s) is above 'max' (%s)",
                          keel_value_brief(field->min).text, keel_value_brief(field->max).text);
+    }
+    return KEEL_OK;
+}
+
+static KeelStatus read_flags(const Reader *reader)
+{
+    KeelValue save = option(reader, "save");
+    if (save.type != KEEL_NIL) {
+        reader->field->is_unsaved = !save.boolean;
     }
     return KEEL_OK;
 }
@@ -332,6 +342,12 @@ static KeelStatus read_default(const Reader *reader)
         return keel_fail(reader->error, KEEL_INVALID,
                          "it cannot have a default, since its base is the type itself");
     }
+    KeelValue part = keel_value_find_world_part(given);
+    if (part.type != KEEL_NIL) {
+        return keel_fail(reader->error, KEEL_INVALID,
+                         "a default cannot hold %s; give it in a prefab or a spawn, or assign it",
+                         keel_value_brief(part).text);
+    }
     KeelValue value = {0};
     KeelStatus status = given.type == KEEL_NIL ? make_default(reader->memory, field, &value)
                                                : keel_value_copy(reader->memory, given, &value);
@@ -348,8 +364,8 @@ KeelStatus keel_declaration_read(KeelSchema *schema, const KeelSchemaDefinition 
                                  const KeelNode *declaration, KeelField *field, KeelError *error)
 {
     static KeelStatus (*const steps[])(const Reader *) = {
-        check_options, read_type,   check_options_apply, read_texts_and_bounds,
-        read_choices,  read_filter, read_default,
+        check_options, read_type,    check_options_apply, read_texts_and_bounds,
+        read_flags,    read_choices, read_filter,         read_default,
     };
     bool is_inherited = field->name.type != KEEL_NIL;
     Reader reader = {keel_memory_of(schema), schema, definition, declaration, field,

@@ -75,6 +75,15 @@ KeelBrief keel_value_brief(KeelValue value)
         return join(isnan(value.number) ? "NaN" : keel_number_text(value.number).text, "");
     case KEEL_STRING:
         return quote(value.string->bytes, value.string->size);
+    case KEEL_ACTOR:
+    case KEEL_PLAYER:
+        (void)snprintf(brief.text, sizeof brief.text, "%s %" PRIu64, keel_type_name(value.type),
+                       keel_reference_serial(value.reference));
+        return brief;
+    case KEEL_PREFAB_REF:
+        (void)snprintf(brief.text, sizeof brief.text, "prefab.ref %.300s",
+                       quote(value.string->bytes, value.string->size).text);
+        return brief;
     case KEEL_STRUCT:
         return join("a ", keel_schema_name(keel_struct_schema(value.node)));
     default:

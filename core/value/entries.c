@@ -20,7 +20,7 @@ static Key key_of(KeelValue value)
     } else if (value.type == KEEL_BOOLEAN) {
         key.bits = value.boolean;
     } else {
-        key.bits = (uint64_t)value.integer; // or the bits of a float
+        key.bits = (uint64_t)value.integer; // or the bits of a float or a reference
     }
     return key;
 }

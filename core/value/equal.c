@@ -64,7 +64,11 @@ bool keel_value_equal(KeelValue a, KeelValue b)
     switch (a.type) {
     case KEEL_BOOLEAN:
         return a.boolean == b.boolean;
+    case KEEL_ACTOR:
+    case KEEL_PLAYER:
+        return a.reference == b.reference;
     case KEEL_STRING:
+    case KEEL_PREFAB_REF:
         return a.string->size == b.string->size &&
                memcmp(a.string->bytes, b.string->bytes, a.string->size) == 0;
     case KEEL_TABLE:

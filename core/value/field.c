@@ -15,7 +15,8 @@ const char *keel_field_type_name(KeelFieldType type)
         [KEEL_FIELD_BOOLEAN] = "boolean", [KEEL_FIELD_NUMBER] = "number",
         [KEEL_FIELD_INTEGER] = "integer", [KEEL_FIELD_STRING] = "string",
         [KEEL_FIELD_TABLE] = "table",     [KEEL_FIELD_STRUCT] = "struct",
-        [KEEL_FIELD_STRUCTS] = "structs",
+        [KEEL_FIELD_STRUCTS] = "structs", [KEEL_FIELD_ACTOR] = "actor",
+        [KEEL_FIELD_PLAYER] = "player",
     };
     return names[type];
 }
@@ -167,6 +168,15 @@ KeelStatus keel_field_accept(KeelMemory *memory, const KeelField *field, KeelVal
     case KEEL_FIELD_STRING:
         return value->type == KEEL_STRING ? check_choices(field, *value, error)
                                           : refuse("a string", *value, error);
+    case KEEL_FIELD_ACTOR:
+        return value->type == KEEL_ACTOR || value->type == KEEL_PREFAB_REF ||
+                       value->type == KEEL_NIL
+                   ? KEEL_OK
+                   : refuse("an actor or nil", *value, error);
+    case KEEL_FIELD_PLAYER:
+        return value->type == KEEL_PLAYER || value->type == KEEL_NIL
+                   ? KEEL_OK
+                   : refuse("a player or nil", *value, error);
     case KEEL_FIELD_TABLE:
         return value->type == KEEL_TABLE ? KEEL_OK : refuse("a table", *value, error);
     case KEEL_FIELD_STRUCT:

@@ -10,6 +10,8 @@ typedef enum KeelFieldType {
     KEEL_FIELD_NUMBER,  // an integer or a float, kept as given
     KEEL_FIELD_INTEGER, // always holds KEEL_INTEGER
     KEEL_FIELD_STRING,
+    KEEL_FIELD_ACTOR,  // may be nil, or a prefab reference
+    KEEL_FIELD_PLAYER, // may be nil
     KEEL_FIELD_TABLE,
     KEEL_FIELD_STRUCT,  // may be nil if its default is
     KEEL_FIELD_STRUCTS, // a set
@@ -32,6 +34,7 @@ typedef struct KeelField {
     KeelStructFilter filter;
     KeelSchema *base;  // what a plain table turns into, or NULL
     bool is_recursive; // the base is the schema that declares the field, and so is not retained
+    bool is_unsaved;   // `save = false`
     KeelValue label;   // these three are strings
     KeelValue category;
     KeelValue description;

@@ -24,7 +24,8 @@ KeelStatus keel_json_encode(KeelBuffer *out, KeelValue value, KeelJsonLayout lay
 void keel_json_append_string(KeelBuffer *out, const char *bytes, size_t size);
 
 // The lossless form, for stored fields. It is plain JSON on one line wherever that loses nothing,
-// and holds every value: any keys, any bytes, infinities, and the types of structs and sets.
+// and holds any keys, any bytes, infinities, and the types of structs and sets. It refuses only
+// actors, players and prefab references.
 KeelStatus keel_json_encode_field(KeelBuffer *out, KeelValue value, KeelError *error);
 
 // Reads that form, as written or as edited by hand, into a value that `field` accepts. A message

@@ -258,6 +258,13 @@ static bool write_lossless_set(Writer *writer, KeelValue set)
     return true;
 }
 
+static bool refuse_world_part(KeelError *error, KeelValue part)
+{
+    keel_error_set(error, "JSON cannot hold %s; write a name or an id in its place",
+                   keel_value_brief(part).text);
+    return false;
+}
+
 static bool write_value(Writer *writer, KeelValue value)
 {
     switch (value.type) {
@@ -274,6 +281,10 @@ static bool write_value(Writer *writer, KeelValue value)
         return write_float(writer, value.number);
     case KEEL_STRING:
         return write_string(writer, value.string);
+    case KEEL_ACTOR:
+    case KEEL_PLAYER:
+    case KEEL_PREFAB_REF:
+        return refuse_world_part(writer->error, value);
     case KEEL_TABLE:
         return keel_table_is_list(value.node) ? write_array(writer, value)
                                               : write_object(writer, value);
@@ -306,6 +317,11 @@ KeelStatus keel_json_encode(KeelBuffer *out, KeelValue value, KeelJsonLayout lay
 
 KeelStatus keel_json_encode_field(KeelBuffer *out, KeelValue value, KeelError *error)
 {
+    KeelValue part = keel_value_find_world_part(value);
+    if (part.type != KEEL_NIL) {
+        refuse_world_part(error, part);
+        return KEEL_INVALID;
+    }
     size_t start = out->size;
     write_field(&(Writer){.out = out, .is_lossless = true}, value);
     if (out->failed) {

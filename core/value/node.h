@@ -18,6 +18,8 @@ typedef struct KeelOwner {
     // was. It may not run scripts or write to this struct. May be NULL.
     void (*written)(void *context, size_t field);
 
+    bool outlasts_world; // so it takes no actor, player or prefab reference
+
     const void *hooks; // for the layer above; the core never reads it
 } KeelOwner;
 

@@ -16,6 +16,11 @@ static int compare_keys(const void *first, const void *second)
     if (a.type == KEEL_BOOLEAN) {
         return a.boolean - b.boolean;
     }
+    if (keel_is_reference(a)) {
+        uint64_t left = keel_reference_serial(a.reference);
+        uint64_t right = keel_reference_serial(b.reference);
+        return (left > right) - (left < right);
+    }
     size_t common = a.string->size < b.string->size ? a.string->size : b.string->size;
     int order = memcmp(a.string->bytes, b.string->bytes, common);
     return order != 0 ? order : (a.string->size > common) - (b.string->size > common);

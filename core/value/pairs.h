@@ -3,5 +3,5 @@
 
 #include "core/value/table.h"
 
-// By key: booleans, then numbers, then strings by their bytes.
+// By key: booleans, numbers, strings by their bytes, and actors and players oldest first.
 void keel_pairs_sort(KeelPair *pairs, size_t count);

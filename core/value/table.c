@@ -160,14 +160,15 @@ static void clear_key(KeelNode *table, KeelValue key)
 
 static bool is_key(KeelValue key)
 {
-    return key.type != KEEL_NIL && !keel_is_node(key) &&
+    return key.type != KEEL_NIL && key.type != KEEL_PREFAB_REF && !keel_is_node(key) &&
            !(key.type == KEEL_FLOAT && isnan(key.number));
 }
 
 KeelStatus keel_table_take(KeelNode *table, KeelValue key, KeelValue value, KeelError *error)
 {
     if (!is_key(key)) {
-        keel_error_set(error, "a key must be a string, a number or a boolean, got %s",
+        keel_error_set(error,
+                       "a key must be a string, a number, a boolean, an actor or a player, got %s",
                        keel_value_brief(key).text);
         keel_value_release(value);
         return KEEL_INVALID;

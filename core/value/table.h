@@ -1,5 +1,5 @@
 // Tables: a list, then the other keys in the order that they were added. A key is a boolean, a
-// number or a string, and as in Lua 1.0 is the key 1. See node.h for what a write does.
+// number, a string, an actor or a player, and as in Lua 1.0 is the key 1. See node.h for writes.
 #pragma once
 
 #include "core/value/node.h"

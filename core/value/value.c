@@ -5,9 +5,17 @@
 const char *keel_type_name(KeelType type)
 {
     static const char *const names[] = {
-        [KEEL_NIL] = "nil",       [KEEL_BOOLEAN] = "boolean", [KEEL_INTEGER] = "number",
-        [KEEL_FLOAT] = "number",  [KEEL_STRING] = "string",   [KEEL_TABLE] = "table",
-        [KEEL_STRUCT] = "struct", [KEEL_SET] = "struct set",
+        [KEEL_NIL] = "nil",
+        [KEEL_BOOLEAN] = "boolean",
+        [KEEL_INTEGER] = "number",
+        [KEEL_FLOAT] = "number",
+        [KEEL_STRING] = "string",
+        [KEEL_TABLE] = "table",
+        [KEEL_STRUCT] = "struct",
+        [KEEL_SET] = "struct set",
+        [KEEL_ACTOR] = "actor",
+        [KEEL_PLAYER] = "player",
+        [KEEL_PREFAB_REF] = "prefab reference",
     };
     return names[type];
 }
@@ -28,9 +36,23 @@ KeelStatus keel_string_new(KeelMemory *memory, const char *bytes, size_t size, K
     return KEEL_OK;
 }
 
+KeelStatus keel_prefab_ref_new(KeelMemory *memory, const char *path, size_t size, KeelValue *ref)
+{
+    KeelStatus status = keel_string_new(memory, path, size, ref);
+    if (status == KEEL_OK) {
+        ref->type = KEEL_PREFAB_REF;
+    }
+    return status;
+}
+
+static bool holds_string(KeelValue value)
+{
+    return value.type == KEEL_STRING || value.type == KEEL_PREFAB_REF;
+}
+
 KeelValue keel_value_retain(KeelValue value)
 {
-    if (value.type == KEEL_STRING) {
+    if (holds_string(value)) {
         value.string->references++;
     } else if (keel_is_node(value)) {
         value.node->references++;
@@ -40,7 +62,7 @@ KeelValue keel_value_retain(KeelValue value)
 
 void keel_value_release(KeelValue value)
 {
-    if (value.type == KEEL_STRING && --value.string->references == 0) {
+    if (holds_string(value) && --value.string->references == 0) {
         keel_free(value.string);
     } else if (keel_is_node(value) && --value.node->references == 0) {
         keel_node_free(value.node);
@@ -59,12 +81,26 @@ KeelValue keel_value_to_integer(KeelValue value)
     return is_whole ? keel_integer((int64_t)value.number) : value;
 }
 
+KeelValue keel_value_find_world_part(KeelValue value)
+{
+    KeelValue found = {0};
+    if (!keel_is_node(value)) {
+        return keel_is_reference(value) || value.type == KEEL_PREFAB_REF ? value : found;
+    }
+    KeelPair pair;
+    size_t cursor = 0;
+    while (found.type == KEEL_NIL && keel_node_next(value.node, &cursor, &pair)) {
+        found = keel_is_reference(pair.key) ? pair.key : keel_value_find_world_part(pair.value);
+    }
+    return found;
+}
+
 size_t keel_value_size(KeelValue value)
 {
     if (keel_is_node(value)) {
         return value.node->size;
     }
-    if (value.type == KEEL_STRING) {
+    if (holds_string(value)) {
         return KEEL_VALUE_COST + value.string->size;
     }
     return value.type == KEEL_NIL ? 0 : KEEL_VALUE_COST;

@@ -3,6 +3,7 @@
 
 #include "core/base/memory.h"
 #include "core/base/status.h"
+#include "core/value/reference.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -22,9 +23,12 @@ typedef enum KeelType {
     KEEL_INTEGER,
     KEEL_FLOAT,
     KEEL_STRING,
-    KEEL_TABLE,  // any keys
-    KEEL_STRUCT, // the fields of a schema
-    KEEL_SET,    // structs, at most one of each type
+    KEEL_ACTOR,      // living or not
+    KEEL_PLAYER,     // present or not
+    KEEL_PREFAB_REF, // a path, in `string`, that stands for an actor until its prefab is spawned
+    KEEL_TABLE,      // any keys
+    KEEL_STRUCT,     // the fields of a schema
+    KEEL_SET,        // structs, at most one of each type
 } KeelType;
 
 // Immutable and shared. The bytes may hold NULs, and one more follows them.
@@ -46,6 +50,7 @@ typedef struct KeelValue {
         int64_t integer;
         double number;
         KeelString *string;
+        KeelReference reference;
         KeelNode *node;
     };
 } KeelValue;
@@ -65,6 +70,24 @@ static inline KeelValue keel_float(double number)
     return (KeelValue){.type = KEEL_FLOAT, .number = number};
 }
 
+// An actor or a player, by its kind. Nil for 0, and for any other number.
+static inline KeelValue keel_reference(KeelReference reference)
+{
+    switch (keel_reference_kind(reference)) {
+    case KEEL_ACTOR_REFERENCE:
+        return (KeelValue){.type = KEEL_ACTOR, .reference = reference};
+    case KEEL_PLAYER_REFERENCE:
+        return (KeelValue){.type = KEEL_PLAYER, .reference = reference};
+    default:
+        return (KeelValue){0};
+    }
+}
+
+static inline bool keel_is_reference(KeelValue value)
+{
+    return value.type == KEEL_ACTOR || value.type == KEEL_PLAYER;
+}
+
 static inline bool keel_is_number(KeelValue value)
 {
     return value.type == KEEL_INTEGER || value.type == KEEL_FLOAT;
@@ -75,10 +98,11 @@ static inline bool keel_is_node(KeelValue value)
     return value.type >= KEEL_TABLE;
 }
 
-// "nil", "boolean", "number", "string", "table", "struct" or "struct set".
+// For a person: "number", "actor", "struct set".
 const char *keel_type_name(KeelType type);
 
 KeelStatus keel_string_new(KeelMemory *memory, const char *bytes, size_t size, KeelValue *string);
+KeelStatus keel_prefab_ref_new(KeelMemory *memory, const char *path, size_t size, KeelValue *ref);
 
 // Another reference to the same string or node.
 KeelValue keel_value_retain(KeelValue value);
@@ -95,6 +119,9 @@ int keel_number_compare(KeelValue a, KeelValue b);
 
 // Turns a float that is a whole number within 64 bits into that integer, and leaves all else.
 KeelValue keel_value_to_integer(KeelValue value);
+
+// The first actor, player or prefab reference in the value, keys included. Borrowed; nil if none.
+KeelValue keel_value_find_world_part(KeelValue value);
 
 // What the value counts towards KEEL_VALUE_SIZE_LIMIT. Takes constant time.
 size_t keel_value_size(KeelValue value);

@@ -69,13 +69,27 @@ static KeelStatus admit_node(KeelWrite *write, Position position, KeelError *err
     return KEEL_OK;
 }
 
+static KeelValue find_refused_part(const KeelWrite *write, const KeelNode *root)
+{
+    if (root->type != KEEL_STRUCT || !root->owner || !root->owner->outlasts_world) {
+        return (KeelValue){0};
+    }
+    return keel_is_reference(write->key) ? write->key : keel_value_find_world_part(write->value);
+}
+
 KeelStatus keel_write_admit(KeelWrite *write, KeelValue old, KeelError *error)
 {
     write->growth += (int64_t)keel_value_size(write->value) - (int64_t)keel_value_size(old);
-    if (write->growth <= 0 && !keel_is_node(write->value)) {
+    if (write->growth <= 0 && write->value.type <= KEEL_STRING) {
         return KEEL_OK;
     }
     Position position = position_of(write->node);
+    KeelValue refused = find_refused_part(write, position.root);
+    if (refused.type != KEEL_NIL) {
+        keel_error_set(error, "outlasts the world, and cannot hold %s; store a name or an id",
+                       keel_value_brief(refused).text);
+        return keel_write_refuse(write, KEEL_INVALID, error);
+    }
     if (position.root->size + write->growth * position.times > KEEL_VALUE_SIZE_LIMIT) {
         keel_error_set(error, "would make it larger than %d MiB", KEEL_VALUE_SIZE_LIMIT >> 20);
         return keel_write_refuse(write, KEEL_TOO_LARGE, error);

@@ -227,7 +227,7 @@ function test_a_refused_write_changes_nothing()
   assert_refused("function expected", table.sort, items, 1)
   assert_refused("invalid key to 'next'", next, items, "absent")
   for _, key in ipairs { 0 / 0, {}, items } do
-    assert_refused("a key must be a string, a number or a boolean", function()
+    assert_refused("a key must be a string, a number, a boolean, an actor or a player", function()
       items[key] = 1
     end)
   end
