@@ -1,0 +1,13 @@
+// A runtime's side of core/save/snapshot.h.
+#pragma once
+
+#include "bindings/world/actors.h"
+#include "core/save/snapshot.h"
+
+#include <lauxlib.h>
+
+// The runtime's world, prefabs, structs and players. Its `run` is 0, and it reports to the log.
+KeelStage runtime_stage(Runtime *runtime, KeelMemory *memory);
+
+// world.snapshot and world.restore.
+extern const luaL_Reg snapshot_functions[];

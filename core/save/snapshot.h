@@ -1,0 +1,96 @@
+// Actors as plain data, and back. A record is one actor: a table that holds nothing but booleans,
+// numbers, strings and tables, so it reads the same in any run. docs/snapshots.md has the layout.
+#pragma once
+
+#include "core/value/schemas.h"
+#include "core/world/world.h"
+
+enum { KEEL_SNAPSHOT_FORMAT = 1 };
+
+// Where actors are taken from or put. All of it is borrowed, and any function may be NULL.
+typedef struct KeelStage {
+    KeelMemory *memory; // pays for all that is made
+    KeelWorld *world;
+    struct KeelPrefabs *prefabs;
+    const KeelSchemas *schemas;
+
+    // Tells this run from others. With it, a reference to an actor that is not among the records
+    // lasts as long as the run. With 0, it is left out.
+    int64_t run;
+
+    void *context;
+    const char *(*player_id)(void *context, KeelReference player); // NULL leaves it out
+    KeelReference (*find_player)(void *context, const char *id);   // as does 0
+    void (*report)(void *context, const char *text);               // of data that is only kept
+} KeelStage;
+
+// Taking records. The world must not change between the open and the close.
+typedef struct KeelCapture KeelCapture;
+
+// Of those actors and all below them, or with NULL of the whole world, state actors included.
+// Leaves out those that are gone, ending or unsaved, and all below them.
+KeelStatus keel_capture_open(KeelStage stage, const KeelActorIds *actors, KeelCapture **capture,
+                             KeelError *error);
+
+// Records count from 0, and each has its index + 1 for an id.
+size_t keel_capture_count(const KeelCapture *capture);
+KeelStatus keel_capture_record(KeelCapture *capture, size_t index, KeelValue *record,
+                               KeelError *error);
+
+// The id of the actor's record, or 0.
+int64_t keel_capture_id(const KeelCapture *capture, KeelActorId actor);
+
+// Any value, such as a package's storage, as plain data that refers to these records.
+KeelStatus keel_capture_pack(KeelCapture *capture, KeelValue value, KeelValue *packed,
+                             KeelError *error);
+
+// The same for what keel_restore_keep gave.
+KeelStatus keel_capture_carry(KeelCapture *capture, KeelValue kept, KeelValue *packed,
+                              KeelError *error);
+
+// Harmless on NULL.
+void keel_capture_close(KeelCapture *capture);
+
+// Making actors from records, which are not trusted: open, add each record, build, commit, close.
+// After a failure, only close. Between build and commit the new actors exist but are in no query,
+// and scripts may run: that is the time to end the old ones.
+typedef struct KeelRestore KeelRestore;
+
+KeelStatus keel_restore_open(KeelStage stage, KeelRestore **restore, KeelError *error);
+
+// In the order in which they were taken. Retains the record, which must not change.
+KeelStatus keel_restore_add(KeelRestore *restore, KeelValue record, KeelError *error);
+
+// After the adds: that record stands for an actor that exists, such as a state actor. The commit
+// gives the actor the record's tags, components and children in the place of its own components
+// and tags, so call components_end for it first.
+KeelStatus keel_restore_onto(KeelRestore *restore, int64_t id, KeelActorId actor, KeelError *error);
+
+// Checks and builds everything. No actor that was in the world changes.
+KeelStatus keel_restore_build(KeelRestore *restore, KeelError *error);
+
+// These three follow the build. The actor is 0 if there is none for that id.
+KeelActorId keel_restore_actor(KeelRestore *restore, int64_t id);
+
+// Undoes keel_capture_pack. KEEL_NOT_FOUND if it holds a struct of an unknown type, or one that no
+// longer fits its type; any other failure but for memory means damage.
+KeelStatus keel_restore_unpack(KeelRestore *restore, KeelValue packed, KeelValue *value,
+                               KeelError *error);
+
+// For packed data that nobody can take now: a form that follows its actors until the next save.
+KeelStatus keel_restore_keep(KeelRestore *restore, KeelValue packed, KeelValue *kept,
+                             KeelError *error);
+
+// Cannot fail. Gives the actors for actors_start, parents first, borrowed until the close.
+const KeelActorIds *keel_restore_commit(KeelRestore *restore);
+
+// Without a commit, removes all that was built. Harmless on NULL.
+void keel_restore_close(KeelRestore *restore);
+
+// All records as one value, `{ format = 1, actors = { ... } }`.
+KeelStatus keel_snapshot_take(KeelStage stage, const KeelActorIds *actors, KeelValue *snapshot,
+                              KeelError *error);
+
+// Opens, adds and builds such a value. The caller commits and closes.
+KeelStatus keel_snapshot_build(KeelStage stage, KeelValue snapshot, KeelRestore **restore,
+                               KeelError *error);
