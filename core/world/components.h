@@ -5,10 +5,17 @@
 #include "core/value/schema.h"
 #include "core/world/world.h"
 
-// Never moves. A reload gives it another schema.
+struct KeelComponent;
+
+// Its memory is its maker's, and never moves. A reload gives it another schema.
 typedef struct KeelComponentType {
     KeelSchema *schema;  // its name is the type's, and its parent that of the type it extends
     KeelList components; // of exactly this type
+    struct KeelComponentType *parent; // the one that it extends, or NULL
+
+    // For the layer above, whose own struct may begin with a KeelComponent. Both may be zero.
+    size_t component_size;
+    void (*release)(struct KeelComponent *component); // just before it is freed; runs no script
 } KeelComponentType;
 
 // Never moves.
@@ -21,6 +28,15 @@ typedef struct KeelComponent {
     KeelValue data;      // a root struct; its marks are the overrides
     KeelList dependants; // for the layer above, which empties it before the component goes
 } KeelComponent;
+
+// Makes the type known by its schema's name. Refuses a name that is taken.
+KeelStatus keel_component_type_add(KeelWorld *world, KeelComponentType *type, KeelError *error);
+
+// Forgets the name. The type's components stay, and so do the types that extend it.
+void keel_component_type_remove(KeelWorld *world, KeelComponentType *type);
+
+// Retains a schema of the same name in the place of the old one. The components' data stays.
+void keel_component_type_set_schema(KeelWorld *world, KeelComponentType *type, KeelSchema *schema);
 
 // A name without a colon is one of `package`. KEEL_NOT_FOUND suggests the nearest.
 KeelStatus keel_component_type_find(const KeelWorld *world, const char *package, const char *name,
