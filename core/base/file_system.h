@@ -15,7 +15,8 @@ typedef enum KeelPathKind {
 
 typedef struct KeelPathInfo {
     KeelPathKind kind;
-    uint64_t size; // of a file
+    uint64_t size;       // of a file
+    int64_t modified_at; // of a file on a disk, in nanoseconds since 1970
 } KeelPathInfo;
 
 // Hears of one name in a folder. Any status but KEEL_OK ends the listing with that status.
@@ -61,6 +62,14 @@ typedef struct KeelFileSystem {
     // a full disk included, the path holds the old contents or the new ones.
     KeelStatus (*replace)(void *context, const char *path, const void *bytes, size_t size,
                           KeelError *error);
+
+    // The same, and the old contents, if there are any, replace those of `kept_path`, which is in
+    // the same folder. That happens only once the new ones are on the disk.
+    KeelStatus (*replace_keeping)(void *context, const char *path, const char *kept_path,
+                                  const void *bytes, size_t size, KeelError *error);
+
+    // Removes a file or a link. KEEL_NOT_FOUND if there is none.
+    KeelStatus (*remove)(void *context, const char *path, KeelError *error);
 
     // What is at the path, or KEEL_NOT_FOUND. A link at its end is not followed.
     KeelStatus (*inspect)(void *context, const char *path, KeelPathInfo *info, KeelError *error);

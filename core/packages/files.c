@@ -181,7 +181,7 @@ static KeelStatus open_embedded(KeelFiles *files, size_t count, KeelError *error
     files->index.system = keel_tree_file_system(files->tree);
     KeelStatus status = files->tree ? KEEL_OK : keel_fail_memory(error);
     for (size_t i = 0; i < count && status == KEEL_OK; i++) {
-        KeelPathInfo info = {KEEL_PATH_FILE, files->embedded[i].size};
+        KeelPathInfo info = {.kind = KEEL_PATH_FILE, .size = files->embedded[i].size};
         status = keel_tree_add(files->tree, files->embedded[i].path, info, i, error);
     }
     return status == KEEL_OK ? keel_index_open(&files->index, EMBEDDED_ROOT, error) : status;

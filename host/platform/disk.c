@@ -138,7 +138,10 @@ static KeelStatus read_file(void *context, const char *path, size_t limit, KeelB
 static KeelPathInfo info_of(const struct stat *facts)
 {
     if (S_ISREG(facts->st_mode)) {
-        return (KeelPathInfo){KEEL_PATH_FILE, (uint64_t)facts->st_size};
+        // The cut keeps a date beyond the year 2242 from overflowing.
+        int64_t seconds = facts->st_mtim.tv_sec % (INT64_C(1) << 33);
+        return (KeelPathInfo){KEEL_PATH_FILE, (uint64_t)facts->st_size,
+                              seconds * 1000000000 + facts->st_mtim.tv_nsec};
     }
     if (S_ISDIR(facts->st_mode)) {
         return (KeelPathInfo){.kind = KEEL_PATH_FOLDER};
@@ -207,6 +210,8 @@ KeelFileSystem host_file_system(void)
     return (KeelFileSystem){
         .read = read_file,
         .replace = disk_replace,
+        .replace_keeping = disk_replace_keeping,
+        .remove = disk_remove,
         .inspect = inspect,
         .list = list,
         .resolve = resolve,

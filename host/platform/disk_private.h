@@ -15,5 +15,10 @@ int64_t disk_read_at(int descriptor, void *bytes, size_t size, uint64_t offset);
 KeelStatus disk_replace(void *context, const char *path, const void *bytes, size_t size,
                         KeelError *error);
 
+KeelStatus disk_replace_keeping(void *context, const char *path, const char *kept_path,
+                                const void *bytes, size_t size, KeelError *error);
+
+KeelStatus disk_remove(void *context, const char *path, KeelError *error);
+
 KeelStatus disk_open_zip(void *context, KeelMemory *memory, const char *path, size_t entry_limit,
                          KeelArchive **archive, KeelError *error);

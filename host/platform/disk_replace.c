@@ -1,18 +1,27 @@
 // Writing a file so that it is never seen half written: the bytes go to a new file beside it, which
 // reaches the disk and then takes its name. The helpers return an errno, or 0.
 #include "core/base/handle.h"
+#include "core/base/text.h"
 #include "host/platform/disk_private.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { LINKS_FOLLOWED = 40 };
+enum { LINKS_FOLLOWED = 40, LONGEST_WRITE_SECONDS = 3600, COPY_BLOCK = 1 << 14 };
+
+// The dot hides a temporary file from packages. The writer's process id follows.
+#define TEMPORARY_START ".keel-"
+#define TEMPORARY_END ".tmp"
 
 typedef struct Path {
     char text[PATH_MAX];
@@ -79,15 +88,52 @@ static int make_folders_above(const Path *path)
     return 0;
 }
 
-// A name may be taken by what a killed process left behind. The dot hides it from packages.
+// Whether this is a temporary file whose writer was killed. Its id may be another's by now.
+static bool is_left_behind(DIR *folder, const char *name)
+{
+    if (!keel_text_starts_with(name, TEMPORARY_START) ||
+        !keel_text_ends_with(name, TEMPORARY_END)) {
+        return false;
+    }
+    long writer = strtol(name + strlen(TEMPORARY_START), NULL, 10);
+    struct stat facts;
+    if (writer <= 0 || writer > INT_MAX ||
+        fstatat(dirfd(folder), name, &facts, AT_SYMLINK_NOFOLLOW) != 0) {
+        return false;
+    }
+    return (kill((pid_t)writer, 0) != 0 && errno == ESRCH) ||
+           time(NULL) - facts.st_ctime > LONGEST_WRITE_SECONDS;
+}
+
+static void sweep_folder_of(const Path *path)
+{
+    Path above = *path;
+    DIR *folder = set_last_name(&above, ".") == 0 ? opendir(above.text) : NULL;
+    if (!folder) {
+        return;
+    }
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        if (is_left_behind(folder, entry->d_name)) {
+            unlinkat(dirfd(folder), entry->d_name, 0);
+        }
+    }
+    closedir(folder);
+}
+
+static int set_temporary_name(Path *path)
+{
+    char name[64];
+    (void)snprintf(name, sizeof name, TEMPORARY_START "%ld-%" PRIu64 TEMPORARY_END, (long)getpid(),
+                   keel_handle_generate());
+    return set_last_name(path, name);
+}
+
+// A name may be taken by what a killed process left behind.
 static int create_beside(Path *path, mode_t mode, int *descriptor)
 {
     int failure = EEXIST;
     while (failure == EEXIST) {
-        char name[64];
-        (void)snprintf(name, sizeof name, ".keel-%ld-%" PRIu64 ".tmp", (long)getpid(),
-                       keel_handle_generate());
-        failure = set_last_name(path, name);
+        failure = set_temporary_name(path);
         if (failure == 0) {
             *descriptor = open(path->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
             failure = *descriptor < 0 ? errno : 0;
@@ -104,7 +150,7 @@ static void copy_access(int descriptor, const struct stat *old)
     fchmod(descriptor, old->st_mode & (has_group ? 07777 : 0777));
 }
 
-static int write_and_sync(int descriptor, const char *bytes, size_t size)
+static int write_all(int descriptor, const char *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         ssize_t count = write(descriptor, bytes + done, size - done);
@@ -113,12 +159,60 @@ static int write_and_sync(int descriptor, const char *bytes, size_t size)
         }
         done += count > 0 ? (size_t)count : 0;
     }
-    return fsync(descriptor) == 0 ? 0 : errno;
+    return 0;
 }
 
-// `old` is NULL if there is no file yet.
-static int write_and_rename(const Path *path, const struct stat *old, const void *bytes,
-                            size_t size)
+// Closes a file whose writing ended with `failure`.
+static int sync_and_close(int descriptor, int failure)
+{
+    if (failure == 0 && fsync(descriptor) != 0) {
+        failure = errno;
+    }
+    return close(descriptor) != 0 && failure == 0 ? errno : failure;
+}
+
+static int copy_beside(const Path *path, const struct stat *facts, Path *copy)
+{
+    int source = open(path->text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (source < 0) {
+        return errno;
+    }
+    int descriptor = -1;
+    int failure = create_beside(copy, facts->st_mode & 0777, &descriptor);
+    char block[COPY_BLOCK];
+    for (off_t done = 0; failure == 0 && done < facts->st_size; done += COPY_BLOCK) {
+        int64_t count = disk_read_at(source, block, sizeof block, (uint64_t)done);
+        failure = count < 0 ? errno : write_all(descriptor, block, (size_t)count);
+    }
+    close(source);
+    return descriptor < 0 ? failure : sync_and_close(descriptor, failure);
+}
+
+// A rename would leave `path` missing for a moment, so the file gets a second name, or, on a disk
+// without hard links, a copy.
+static int keep_as(const Path *path, const struct stat *facts, const char *kept_path)
+{
+    Path temporary = {""};
+    int failure = set_last_name(&temporary, kept_path);
+    if (failure == 0) {
+        failure = set_temporary_name(&temporary);
+    }
+    if (failure != 0) {
+        return failure;
+    }
+    if (link(path->text, temporary.text) != 0) {
+        failure = copy_beside(path, facts, &temporary);
+    }
+    if (failure == 0 && rename(temporary.text, kept_path) != 0) {
+        failure = errno;
+    }
+    unlink(temporary.text); // a rename between two names of one file leaves both
+    return failure;
+}
+
+// `old` is NULL if there is no file yet, and `kept_path` if it is not to be kept.
+static int write_and_rename(const Path *path, const struct stat *old, const char *kept_path,
+                            const void *bytes, size_t size)
 {
     Path temporary = *path;
     int descriptor = -1;
@@ -129,9 +223,9 @@ static int write_and_rename(const Path *path, const struct stat *old, const void
     if (old) {
         copy_access(descriptor, old);
     }
-    failure = write_and_sync(descriptor, bytes, size);
-    if (close(descriptor) != 0 && failure == 0) {
-        failure = errno;
+    failure = sync_and_close(descriptor, write_all(descriptor, bytes, size));
+    if (failure == 0 && old && kept_path) {
+        failure = keep_as(path, old, kept_path);
     }
     if (failure == 0 && rename(temporary.text, path->text) != 0) {
         failure = errno;
@@ -144,8 +238,8 @@ static int write_and_rename(const Path *path, const struct stat *old, const void
     return 0;
 }
 
-KeelStatus disk_replace(void *context, const char *path, const void *bytes, size_t size,
-                        KeelError *error)
+KeelStatus disk_replace_keeping(void *context, const char *path, const char *kept_path,
+                                const void *bytes, size_t size, KeelError *error)
 {
     (void)context;
     Path target = {""};
@@ -166,7 +260,29 @@ KeelStatus disk_replace(void *context, const char *path, const void *bytes, size
         failure = make_folders_above(&target);
     }
     if (failure == 0) {
-        failure = write_and_rename(&target, exists ? &old : NULL, bytes, size);
+        sweep_folder_of(&target);
+        failure = write_and_rename(&target, exists ? &old : NULL, kept_path, bytes, size);
     }
     return failure == 0 ? KEEL_OK : disk_fail(failure, "write", path, error);
+}
+
+KeelStatus disk_replace(void *context, const char *path, const void *bytes, size_t size,
+                        KeelError *error)
+{
+    return disk_replace_keeping(context, path, NULL, bytes, size, error);
+}
+
+KeelStatus disk_remove(void *context, const char *path, KeelError *error)
+{
+    (void)context;
+    Path target = {""};
+    int failure = set_last_name(&target, path);
+    if (failure == 0 && unlink(path) != 0) {
+        failure = errno;
+    }
+    if (failure != 0) {
+        return disk_fail(failure, "remove", path, error);
+    }
+    sync_folder_of(&target);
+    return KEEL_OK;
 }

@@ -225,7 +225,7 @@ KeelStatus zip_entries_describe(ZipEntries *entries, size_t index, KeelArchiveEn
     }
     *entry = (KeelArchiveEntry){
         .name = facts.name,
-        .info = {kind_of(&facts, system, attributes), facts.size},
+        .info = {.kind = kind_of(&facts, system, attributes), .size = facts.size},
         .packed_size = facts.comp_size,
         .crc = facts.crc,
         .method = facts.comp_method,

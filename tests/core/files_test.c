@@ -189,7 +189,7 @@ static void names_against_the_rules_stop_the_opening(void **state)
     assert_refused(fixture, "/game/a/up", "/game/a/up is a link that leads round in a circle");
     fake_disk_link(disk, "/game/self", "/game/self");
     assert_refused(fixture, "/game/self", "/game/self is a link that leads round in a circle");
-    fake_disk_add(disk, "/game/big", (KeelPathInfo){KEEL_PATH_FILE, KEEL_FILE_LIMIT + 1});
+    fake_disk_add(disk, "/game/big", (KeelPathInfo){.size = KEEL_FILE_LIMIT + 1});
     assert_refused(fixture, "/game/big", "/game/big is larger than the limit of 1 GiB");
 }
 

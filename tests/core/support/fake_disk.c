@@ -53,7 +53,7 @@ static Item *put(FakeDisk *disk, const char *path, KeelPathInfo info)
 static void put_bytes(FakeDisk *disk, const char *path, KeelPathKind kind, const void *bytes,
                       size_t size)
 {
-    Item *item = put(disk, path, (KeelPathInfo){kind, size});
+    Item *item = put(disk, path, (KeelPathInfo){.kind = kind, .size = size});
     keel_free(item->bytes);
     item->bytes = keel_copy_bytes(disk->memory, bytes, size);
 }
