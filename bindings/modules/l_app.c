@@ -1,6 +1,7 @@
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/runtime/reload.h"
+#include "bindings/runtime/scripts.h"
 #include "bindings/runtime/tasks.h"
 #include "bindings/vm/arguments.h"
 #include "core/base/version.h"
@@ -82,6 +83,8 @@ static int l_app_keep(lua_State *L)
     if (lua_rawget(L, 3) != LUA_TNIL) {
         return 1;
     }
+    // What `make` adds must outlive a reload too, so it belongs to no real file.
+    script_enter_file(L, "app.keep", lua_gettop(L) + 1);
     lua_pushvalue(L, 2);
     lua_call(L, 0, 1);
     luaL_argcheck(L, !lua_isnil(L, -1), 2, "the function returned nothing to keep");

@@ -1,4 +1,3 @@
-#include "bindings/modules/l_tags.h"
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/runtime/timers.h"

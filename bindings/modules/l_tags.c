@@ -1,5 +1,3 @@
-#include "bindings/modules/l_tags.h"
-
 #include "bindings/modules/modules.h"
 #include "bindings/vm/arguments.h"
 #include "core/base/array.h"
@@ -35,17 +33,6 @@ static const struct {
     {"INTERFACE", "Keel.SettingCategory.Interface"},
     {"ACCESSIBILITY", "Keel.SettingCategory.Accessibility"},
 };
-
-const char *check_tag(lua_State *L, int argument)
-{
-    size_t size = 0;
-    const char *tag = check_string(L, argument, &size);
-    KeelError error;
-    if (keel_tag_check(tag, size, &error) != KEEL_OK) {
-        raise_argument(L, argument, "%s", error.message);
-    }
-    return tag;
-}
 
 /// Whether `tag` is `parent` or lies below it: `A.B.C` matches `A.B`, and `A.BC` does not.
 /// @param tag string

@@ -19,6 +19,7 @@ extern const Module settings_module;
 extern const Module structs_module;
 extern const Module tags_module;
 extern const Module task_module;
+extern const Module world_module;
 
 // Ends with NULL.
 extern const Module *const standard_modules[];

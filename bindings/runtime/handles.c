@@ -127,6 +127,48 @@ int l_handle_release(lua_State *L)
     return 0;
 }
 
+static KeelList *check_dependants(lua_State *L, int argument)
+{
+    for (const Module *const *module = runtime_of(L)->options.modules; *module; module++) {
+        KeelList *dependants = NULL;
+        if ((*module)->find_dependants && (*module)->find_dependants(L, argument, &dependants)) {
+            return dependants;
+        }
+    }
+    raise_argument(L, argument, "a living actor or component expected, got %s",
+                   luaL_typename(L, argument));
+}
+
+// A generated handle gets an entry only when something must be able to end it.
+static Entry *register_generated(lua_State *L, Handle *handle)
+{
+    static const EntryKind kind = {.name = "handle", .class = &handle_class, .size = sizeof(Entry)};
+    Entry *entry = registry_add_with_id(package_of(L), &kind, handle->id);
+    check_memory(L, entry != NULL);
+    handle->kind = &kind;
+    return entry;
+}
+
+/// Makes it end when an actor or a component does, in place of any that it was bound to before.
+/// Harmless on one that has ended.
+/// @method keel.Handle:bind
+/// @param owner keel.Actor|table an actor or a component
+/// @return self handle
+static int l_handle_bind(lua_State *L)
+{
+    Handle *handle = class_check(L, 1, &handle_class);
+    KeelList *dependants = check_dependants(L, 2);
+    bool is_generated = !handle->kind && is_valid(L, handle);
+    Entry *entry = is_generated ? register_generated(L, handle) : find_entry(L, handle);
+    if (entry && dependants) {
+        keel_list_append(dependants, &entry->in_owner);
+    } else {
+        registry_release(entry);
+    }
+    lua_settop(L, 1);
+    return 1;
+}
+
 static int compare_handles(lua_State *L)
 {
     const Handle *a = class_test(L, 1, &handle_class);
@@ -148,6 +190,7 @@ const Class handle_class = {
     .methods = (const luaL_Reg[]){{"is_valid", l_handle_is_valid},
                                   {"release", l_handle_release},
                                   {"invalidate", l_handle_release},
+                                  {"bind", l_handle_bind},
                                   {0}},
     .properties = (const luaL_Reg[]){{"id", get_id}, {0}},
     .metamethods = (const luaL_Reg[]){{"__close", l_handle_release},

@@ -154,6 +154,7 @@ static bool load(Runtime *runtime, const char *path, PackageRole role)
         runtime_log(runtime, KEEL_LOG_ERROR, "%s", error.message);
     } else if (vm_call(&package->vm, is_lone ? compile_lone_script : run_init, package) ||
                runtime->is_quitting) {
+        package->has_loaded = true;
         return true;
     }
     discard(package);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bindings/vm/vm.h"
+#include "core/base/list.h"
 
 typedef struct Runtime Runtime;
 
@@ -29,6 +30,10 @@ typedef struct Module {
 
     // Runs in each new Lua state, for what a script may meet without opening the module.
     void (*prepare_state)(lua_State *L);
+
+    // For handle:bind. If the argument is one of the module's objects, gives the list of entries
+    // that end with it, or NULL if it is ending already.
+    bool (*find_dependants)(lua_State *L, int argument, KeelList **dependants);
 
     ModuleHook create; // the runtime has been made, and no package has loaded
     ModuleHook start;  // every package has loaded; app.on_start has not run yet

@@ -15,6 +15,7 @@ struct Package {
     Vm vm; // vm.name is the package's name, and vm.memory its account
     Runtime *runtime;
     PackageRole role;
+    bool has_loaded;
     uint32_t order; // its place in the load order
 
     KeelManifest manifest;

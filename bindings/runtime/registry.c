@@ -17,12 +17,17 @@ static const char *adding_file(const Package *package)
 
 void *registry_add_for(Package *package, const EntryKind *kind)
 {
+    return registry_add_with_id(package, kind, keel_handle_generate());
+}
+
+void *registry_add_with_id(Package *package, const EntryKind *kind, KeelHandle id)
+{
     Runtime *runtime = package->runtime;
     Entry *entry = keel_allocate(package->vm.memory, kind->size);
     if (!entry) {
         return NULL;
     }
-    entry->id = keel_handle_generate();
+    entry->id = id;
     if (!keel_map_put_id(runtime->memory, &runtime->entries, entry->id, entry)) {
         keel_free(entry);
         return NULL;
@@ -74,14 +79,19 @@ void registry_release(Entry *entry)
     if (entry->kind->release) {
         entry->kind->release(entry);
     }
-    while (entry->dependants.last) {
-        registry_release(KEEL_CONTAINER(entry->dependants.last, Entry, in_owner));
-    }
+    registry_release_dependants(&entry->dependants);
     drop_reference(&package->vm, &entry->handle);
     for (int slot = 0; slot < ENTRY_SLOTS; slot++) {
         drop_reference(&package->vm, &entry->slots[slot]);
     }
     keel_free(entry);
+}
+
+void registry_release_dependants(KeelList *dependants)
+{
+    while (dependants->last) {
+        registry_release(KEEL_CONTAINER(dependants->last, Entry, in_owner));
+    }
 }
 
 void registry_release_package(Package *package)

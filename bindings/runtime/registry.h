@@ -51,6 +51,7 @@ void *registry_add(lua_State *L, const EntryKind *kind);
 
 // The same with no handle and no Lua. NULL when out of memory.
 void *registry_add_for(Package *package, const EntryKind *kind);
+void *registry_add_with_id(Package *package, const EntryKind *kind, KeelHandle id);
 
 // NULL if it has been released, or is of another kind. A NULL `kind` accepts any.
 void *registry_find(const Runtime *runtime, KeelHandle id, const EntryKind *kind);
@@ -58,7 +59,8 @@ void *registry_find(const Runtime *runtime, KeelHandle id, const EntryKind *kind
 // Harmless on NULL, and on an entry that is being released. Does not raise.
 void registry_release(Entry *entry);
 
-// Releases every entry of the package, newest first.
+// Both release newest first. The list must outlast the scripts that this may run.
+void registry_release_dependants(KeelList *dependants);
 void registry_release_package(Package *package);
 
 // Makes `entry` end when `owner` does.

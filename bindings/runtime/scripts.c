@@ -158,6 +158,16 @@ static const Class file_scope_class = {
     .metamethods = (const luaL_Reg[]){{"__close", leave_file}, {0}},
 };
 
+void script_enter_file(lua_State *L, const char *name, int index)
+{
+    Package *package = package_of(L);
+    const char **outer = class_new(L, &file_scope_class, sizeof *outer, 0);
+    *outer = package->top_file;
+    lua_insert(L, index);
+    lua_toclose(L, index);
+    package->top_file = name;
+}
+
 int script_top_level(lua_State *L)
 {
     Package *package = package_of(L);
@@ -166,11 +176,7 @@ int script_top_level(lua_State *L)
     if (script && lua_type(L, 2) == LUA_TSTRING) {
         script->module = place_intern(&package->vm, lua_tostring(L, 2));
     }
-    const char **outer = class_new(L, &file_scope_class, sizeof *outer, 0);
-    *outer = package->top_file;
-    lua_insert(L, 1);
-    lua_toclose(L, 1);
-    package->top_file = name;
+    script_enter_file(L, name, 1);
     lua_call(L, lua_gettop(L) - 2, LUA_MULTRET);
     if (script) {
         mark_loaded(package, script);

@@ -47,3 +47,7 @@ void script_run_top_level(lua_State *L, int argument_count, int result_count);
 
 // The same as a function, whose first argument is the file's.
 int script_top_level(lua_State *L);
+
+// Until the running C function ends, what is added belongs to the file `name`. Inserts a
+// to-be-closed value at `index`.
+void script_enter_file(lua_State *L, const char *name, int index);

@@ -1,6 +1,7 @@
 #include "bindings/vm/arguments.h"
 
 #include "bindings/vm/place.h"
+#include "core/base/tags.h"
 #include "core/base/text.h"
 
 #include <math.h>
@@ -111,6 +112,17 @@ const char *check_text(lua_State *L, int argument)
         raise_argument(L, argument, "the string may not contain a zero byte");
     }
     return text;
+}
+
+const char *check_tag(lua_State *L, int argument)
+{
+    size_t size = 0;
+    const char *tag = check_string(L, argument, &size);
+    KeelError error;
+    if (keel_tag_check(tag, size, &error) != KEEL_OK) {
+        raise_argument(L, argument, "%s", error.message);
+    }
+    return tag;
 }
 
 int find_choice(const char *name, const char *const *choices, KeelError *error)

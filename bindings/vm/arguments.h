@@ -21,6 +21,9 @@ const char *check_string(lua_State *L, int argument, size_t *size);
 // A string without NULs, such as a name or a path.
 const char *check_text(lua_State *L, int argument);
 
+// A valid tag, such as a message's channel.
+const char *check_tag(lua_State *L, int argument);
+
 // The index of a string in the NULL-terminated `choices`.
 int check_choice(lua_State *L, int argument, const char *const *choices);
 

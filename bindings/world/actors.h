@@ -11,7 +11,7 @@ typedef struct World {
     Callbacks on_destroy;
 
     // Kept by lifecycle.c.
-    KeelList endings;
+    KEEL_ARRAY(struct Ending) endings;
     int ending_depth;
     KeelHandle file_spawns;
 } World;
@@ -54,6 +54,9 @@ KeelActor *check_actor(lua_State *L, int argument);
 
 // Whether `is_valid` would say so.
 bool actor_is_valid(const KeelWorld *world, KeelActorId id);
+
+// Like check_actor, but raises for one that is ending too.
+KeelActor *check_valid_actor(lua_State *L, int argument);
 
 // `x, y, z` from an argument on, within KEEL_COORDINATE_LIMIT. `z` may be left out.
 KeelVec3 check_vec3(lua_State *L, int argument, double absent_z);

@@ -12,7 +12,7 @@ const char *keel_actor_name(const KeelActor *actor);
 // The listed actor that has had the name longest, or NULL.
 KeelActor *keel_world_find(const KeelWorld *world, const char *name);
 
-// `actor 12 "hero"`, for a person. The names of the last thousand to go are still known.
+// `actor 12 "hero"`, for a person. The names of up to a thousand that have gone are still known.
 typedef struct KeelActorLabel {
     char text[96];
 } KeelActorLabel;

@@ -20,8 +20,10 @@ typedef enum KeelActorFlag {
     KEEL_ACTOR_ENDING = 1 << 6,       // destroyed, and still readable for its end_play
     KEEL_ACTOR_SWITCHED_OFF = 1 << 7, // by its prefab's groups
     KEEL_ACTOR_INACTIVE = 1 << 8,     // it or an ancestor is switched off; the world keeps this
+    KEEL_ACTOR_SET_ASIDE = 1 << 9,    // the file that spawned it is being reloaded
 
-    KEEL_ACTOR_UNLISTED = KEEL_ACTOR_STATE | KEEL_ACTOR_ENDING | KEEL_ACTOR_INACTIVE,
+    KEEL_ACTOR_UNLISTED =
+        KEEL_ACTOR_STATE | KEEL_ACTOR_ENDING | KEEL_ACTOR_INACTIVE | KEEL_ACTOR_SET_ASIDE,
 } KeelActorFlag;
 
 typedef struct KeelTransform {
@@ -107,6 +109,9 @@ static inline bool keel_actor_is_listed(const KeelActor *actor)
 }
 
 void keel_actor_set_flag(KeelWorld *world, KeelActor *actor, KeelActorFlag flag, bool is_set);
+
+// Brings KEEL_ACTOR_INACTIVE up to date from `root` down, after it has got another parent.
+void keel_actor_update_activity(KeelWorld *world, KeelActor *root);
 
 // Makes them if need be. NULL when out of memory.
 KeelActorExtras *keel_actor_extras(KeelActor *actor);

@@ -1,0 +1,475 @@
+#include "bindings/modules/l_actor.h"
+
+#include "bindings/vm/arguments.h"
+#include "bindings/world/lifecycle.h"
+#include "core/world/hierarchy.h"
+#include "core/world/names.h"
+
+/// A thing in the world. It lives until it is destroyed, and is always the same Lua value, so it
+/// can be a table's key. After that, any use but `id`, `is_valid` and `destroy` raises.
+/// @class keel.Actor
+/// @field id integer for this run only
+/// @field name? string
+
+static int get_id(lua_State *L)
+{
+    lua_pushinteger(L, (lua_Integer)keel_reference_serial(check_actor_id(L, 1)));
+    return 1;
+}
+
+static int get_name(lua_State *L)
+{
+    const char *name = keel_actor_name(check_actor(L, 1));
+    lua_pushstring(L, name);
+    return 1;
+}
+
+/// Whether it has not been destroyed. Once false, it stays so.
+/// @method keel.Actor:is_valid
+/// @return boolean valid
+static int l_actor_is_valid(lua_State *L)
+{
+    lua_pushboolean(L, actor_is_valid(peek_world(L), check_actor_id(L, 1)));
+    return 1;
+}
+
+/// Destroys it and its children. Harmless when repeated.
+/// @method keel.Actor:destroy
+static int l_actor_destroy(lua_State *L)
+{
+    KeelActorId id = check_actor_id(L, 1);
+    const KeelActor *actor = keel_world_actor(world_of(L), id);
+    if (actor && actor->flags & KEEL_ACTOR_STATE) {
+        raise_error(L, "a state actor cannot be destroyed; remove its components instead");
+    }
+    actor_destroy(runtime_of(L), id, END_DESTROYED);
+    return 0;
+}
+
+/// Where it is, in world space.
+/// @method keel.Actor:position
+/// @return number x, number y, number z
+static int l_actor_position(lua_State *L)
+{
+    const KeelWorld *world = peek_world(L);
+    KeelActorId id = to_actor_id(L, 1);
+    uint32_t slot = keel_reference_slot(id);
+    // The body alone says whether the actor lives, which spares a cache miss on its record.
+    if (id == 0 || slot >= world->space.bodies.count ||
+        world->space.bodies.items[slot].actor != id) {
+        check_actor(L, 1);
+    }
+    return push_vec3(L, world->space.bodies.items[slot].position);
+}
+
+/// Puts it somewhere in world space. Its children come along.
+/// @method keel.Actor:set_position
+/// @param x number
+/// @param y number
+/// @param z? number stays as it is if left out
+static int l_actor_set_position(lua_State *L)
+{
+    KeelWorld *world = world_of(L);
+    KeelActor *actor = check_actor(L, 1);
+    keel_actor_set_position(world, actor, check_vec3(L, 2, keel_actor_position(world, actor).z));
+    return 0;
+}
+
+/// Moves it by a distance in world space.
+/// @method keel.Actor:move
+/// @param dx number
+/// @param dy number
+/// @param dz? number
+static int l_actor_move(lua_State *L)
+{
+    KeelWorld *world = world_of(L);
+    KeelActor *actor = check_actor(L, 1);
+    KeelVec3 from = keel_actor_position(world, actor);
+    KeelVec3 by = check_vec3(L, 2, 0);
+    keel_actor_set_position(world, actor, (KeelVec3){from.x + by.x, from.y + by.y, from.z + by.z});
+    return 0;
+}
+
+/// Where it is relative to its parent, or in world space if it has none.
+/// @method keel.Actor:local_position
+/// @return number x, number y, number z
+static int l_actor_local_position(lua_State *L)
+{
+    return push_vec3(L, keel_actor_local(peek_world(L), check_actor(L, 1)).position);
+}
+
+/// Puts it somewhere relative to its parent.
+/// @method keel.Actor:set_local_position
+/// @param x number
+/// @param y number
+/// @param z? number stays as it is if left out
+static int l_actor_set_local_position(lua_State *L)
+{
+    KeelWorld *world = world_of(L);
+    KeelActor *actor = check_actor(L, 1);
+    KeelTransform local = keel_actor_local(world, actor);
+    local.position = check_vec3(L, 2, local.position.z);
+    check_status(L, keel_actor_set_local(world, actor, local));
+    return 0;
+}
+
+/// How it is turned in world space, in radians. Yaw turns X towards Y.
+/// @method keel.Actor:rotation
+/// @return number yaw, number pitch, number roll
+static int l_actor_rotation(lua_State *L)
+{
+    return push_vec3(L, keel_actor_transform(peek_world(L), check_actor(L, 1)).rotation);
+}
+
+/// Turns it in world space. An angle that is left out stays as it is.
+/// @method keel.Actor:set_rotation
+/// @param yaw number
+/// @param pitch? number
+/// @param roll? number
+static int l_actor_set_rotation(lua_State *L)
+{
+    KeelWorld *world = world_of(L);
+    KeelActor *actor = check_actor(L, 1);
+    KeelTransform transform = keel_actor_transform(world, actor);
+    transform.rotation.x = check_number(L, 2);
+    transform.rotation.y = luaL_opt(L, check_number, 3, transform.rotation.y);
+    transform.rotation.z = luaL_opt(L, check_number, 4, transform.rotation.z);
+    check_status(L, keel_actor_set_transform(world, actor, transform));
+    return 0;
+}
+
+/// Its scale in world space.
+/// @method keel.Actor:scale
+/// @return number x, number y, number z
+static int l_actor_scale(lua_State *L)
+{
+    return push_vec3(L, keel_actor_transform(peek_world(L), check_actor(L, 1)).scale);
+}
+
+/// Scales it in world space. One number scales all three axes.
+/// @method keel.Actor:set_scale
+/// @param x number
+/// @param y? number
+/// @param z? number stays as it is if only this is left out
+static int l_actor_set_scale(lua_State *L)
+{
+    KeelWorld *world = world_of(L);
+    KeelActor *actor = check_actor(L, 1);
+    KeelTransform transform = keel_actor_transform(world, actor);
+    double x = check_number(L, 2);
+    bool is_uniform = lua_isnoneornil(L, 3) && lua_isnoneornil(L, 4);
+    transform.scale = is_uniform ? (KeelVec3){x, x, x} : check_vec3(L, 2, transform.scale.z);
+    check_status(L, keel_actor_set_transform(world, actor, transform));
+    return 0;
+}
+
+/// Its own velocity in world space, in units a second.
+/// @method keel.Actor:velocity
+/// @return number x, number y, number z
+static int l_actor_velocity(lua_State *L)
+{
+    uint32_t slot = keel_reference_slot(check_actor(L, 1)->id);
+    return push_vec3(L, keel_space_velocity(&peek_world(L)->space, slot));
+}
+
+/// Gives it a velocity, by which Keel moves it every frame, after the ticks.
+/// @method keel.Actor:set_velocity
+/// @param x number
+/// @param y number
+/// @param z? number stays as it is if left out
+static int l_actor_set_velocity(lua_State *L)
+{
+    KeelSpace *space = &world_of(L)->space;
+    uint32_t slot = keel_reference_slot(check_actor(L, 1)->id);
+    KeelVec3 velocity = check_vec3(L, 2, keel_space_velocity(space, slot).z);
+    check_memory(L, keel_space_set_velocity(space, slot, velocity));
+    return 0;
+}
+
+/// Gives it a tag, such as `Team.Red`.
+/// @method keel.Actor:add_tag
+/// @param tag string
+static int l_actor_add_tag(lua_State *L)
+{
+    KeelActor *actor = check_actor(L, 1);
+    check_status(L, keel_actor_add_tag(world_of(L), actor, check_tag(L, 2)));
+    return 0;
+}
+
+/// Takes exactly that tag away, if it has it.
+/// @method keel.Actor:remove_tag
+/// @param tag string
+static int l_actor_remove_tag(lua_State *L)
+{
+    KeelActor *actor = check_actor(L, 1);
+    keel_actor_remove_tag(world_of(L), actor, check_tag(L, 2));
+    return 0;
+}
+
+/// Whether it has that tag or one below it: `Team.Red` answers for `Team`.
+/// @method keel.Actor:has_tag
+/// @param tag string
+/// @return boolean has
+static int l_actor_has_tag(lua_State *L)
+{
+    const KeelActor *actor = check_actor(L, 1);
+    lua_pushboolean(L, keel_actor_has_tag(actor, keel_world_tag(peek_world(L), check_tag(L, 2))));
+    return 1;
+}
+
+// An inactive parent switches its children off, and another one may switch them on again.
+static void start_tree(lua_State *L, KeelActor *root, uint32_t old_flags)
+{
+    if ((root->flags ^ old_flags) & KEEL_ACTOR_INACTIVE) {
+        check_memory(L, actors_start_tree(runtime_of(L), root));
+    }
+}
+
+/// Makes it a child, where it stands. It then follows its parent, and is destroyed with it.
+/// @method keel.Actor:attach
+/// @param parent keel.Actor
+static int l_actor_attach(lua_State *L)
+{
+    KeelActor *child = check_valid_actor(L, 1);
+    KeelActor *parent = check_valid_actor(L, 2);
+    uint32_t flags = child->flags;
+    if (flags & KEEL_ACTOR_STATE) {
+        raise_error(L, "a state actor cannot be attached; attach to it instead");
+    }
+    KeelError error;
+    check_result(L, keel_actor_attach(world_of(L), child, parent, &error), &error);
+    start_tree(L, child, flags);
+    return 0;
+}
+
+/// Frees it from its parent, if any, where it stands.
+/// @method keel.Actor:detach
+static int l_actor_detach(lua_State *L)
+{
+    KeelActor *child = check_valid_actor(L, 1);
+    uint32_t flags = child->flags;
+    keel_actor_detach(world_of(L), child);
+    start_tree(L, child, flags);
+    return 0;
+}
+
+static int push_found(lua_State *L, const KeelActor *actor)
+{
+    push_actor(L, actor ? actor->id : 0);
+    return 1;
+}
+
+/// The actor that it is attached to.
+/// @method keel.Actor:parent
+/// @return keel.Actor? parent
+static int l_actor_parent(lua_State *L)
+{
+    return push_found(L, keel_actor_parent(check_actor(L, 1)));
+}
+
+/// Its children, inactive ones too, in the order they were attached.
+/// @method keel.Actor:children
+/// @return keel.Actor[] children
+static int l_actor_children(lua_State *L)
+{
+    const KeelActor *actor = check_actor(L, 1);
+    lua_newtable(L);
+    lua_Integer count = 0;
+    for (const KeelActor *child = keel_actor_first_child(actor); child;
+         child = keel_actor_next_sibling(child)) {
+        if (!(child->flags & ~actor->flags & KEEL_ACTOR_ENDING)) {
+            push_actor(L, child->id);
+            lua_rawseti(L, -2, ++count);
+        }
+    }
+    return 1;
+}
+
+/// The actor at a path of names such as `"room_a/chest"`, where `..` is the parent.
+/// @method keel.Actor:child
+/// @param path string
+/// @return keel.Actor? child
+static int l_actor_child(lua_State *L)
+{
+    KeelActor *actor = check_actor(L, 1);
+    return push_found(L, keel_actor_child(actor, check_text(L, 2)));
+}
+
+static int set_flag(lua_State *L, KeelActorFlag flag, bool when)
+{
+    KeelActor *actor = check_actor(L, 1);
+    keel_actor_set_flag(world_of(L), actor, flag, check_boolean(L, 2) == when);
+    return 0;
+}
+
+/// Hides it, or shows it again.
+/// @method keel.Actor:set_hidden
+/// @param hidden boolean
+static int l_actor_set_hidden(lua_State *L)
+{
+    return set_flag(L, KEEL_ACTOR_HIDDEN, true);
+}
+
+/// Says whether it takes part in collision.
+/// @method keel.Actor:set_collision
+/// @param collides boolean
+static int l_actor_set_collision(lua_State *L)
+{
+    return set_flag(L, KEEL_ACTOR_NO_COLLISION, false);
+}
+
+/// Says whether it, and its children, outlive a travel.
+/// @method keel.Actor:set_persistent
+/// @param persistent boolean
+static int l_actor_set_persistent(lua_State *L)
+{
+    return set_flag(L, KEEL_ACTOR_PERSISTENT, true);
+}
+
+/// Says who caused it, such as the pawn that fired a bullet.
+/// @method keel.Actor:set_instigator
+/// @param instigator? keel.Actor
+static int l_actor_set_instigator(lua_State *L)
+{
+    vm_refuse_finalizer(L);
+    KeelActor *actor = check_actor(L, 1);
+    KeelActorId instigator = lua_isnoneornil(L, 2) ? 0 : check_actor(L, 2)->id;
+    KeelActorExtras *extras = keel_actor_extras(actor);
+    check_memory(L, extras != NULL);
+    extras->instigator = instigator;
+    return 0;
+}
+
+/// Who caused it, unless that one has been destroyed.
+/// @method keel.Actor:instigator
+/// @return keel.Actor? instigator
+static int l_actor_instigator(lua_State *L)
+{
+    const KeelActorExtras *extras = check_actor(L, 1)->extras;
+    push_actor(L, extras && actor_is_valid(peek_world(L), extras->instigator) ? extras->instigator
+                                                                              : 0);
+    return 1;
+}
+
+static int describe_actor(lua_State *L)
+{
+    KeelActorId id = check_actor_id(L, 1);
+    lua_pushfstring(L, "%s%s", keel_actor_label(peek_world(L), id).text,
+                    actor_is_valid(peek_world(L), id) ? "" : " (destroyed)");
+    return 1;
+}
+
+static const luaL_Reg own_methods[] = {
+    {"is_valid", l_actor_is_valid},
+    {"destroy", l_actor_destroy},
+    {"position", l_actor_position},
+    {"set_position", l_actor_set_position},
+    {"move", l_actor_move},
+    {"local_position", l_actor_local_position},
+    {"set_local_position", l_actor_set_local_position},
+    {"rotation", l_actor_rotation},
+    {"set_rotation", l_actor_set_rotation},
+    {"scale", l_actor_scale},
+    {"set_scale", l_actor_set_scale},
+    {"velocity", l_actor_velocity},
+    {"set_velocity", l_actor_set_velocity},
+    {"add_tag", l_actor_add_tag},
+    {"remove_tag", l_actor_remove_tag},
+    {"has_tag", l_actor_has_tag},
+    {"attach", l_actor_attach},
+    {"detach", l_actor_detach},
+    {"parent", l_actor_parent},
+    {"children", l_actor_children},
+    {"child", l_actor_child},
+    {"set_hidden", l_actor_set_hidden},
+    {"set_collision", l_actor_set_collision},
+    {"set_persistent", l_actor_set_persistent},
+    {"set_instigator", l_actor_set_instigator},
+    {"instigator", l_actor_instigator},
+    {NULL, NULL},
+};
+
+// clang-format off
+static const luaL_Reg *const method_lists[] = {
+    own_methods,
+};
+// clang-format on
+
+static const Class actor_class = {
+    .name = "keel.Actor",
+    .properties = (const luaL_Reg[]){{"id", get_id}, {"name", get_name}, {0}},
+    .metamethods = (const luaL_Reg[]){{"__tostring", describe_actor}, {0}},
+};
+
+// clang-format off
+static const Class *const classes[] = {
+    [KEEL_ACTOR_REFERENCE] = &actor_class,
+};
+// clang-format on
+
+// Hands an operation on to the class of the reference at argument 1.
+static int pass_on(lua_State *L, const char *metamethod)
+{
+    size_t kind = keel_reference_kind((uintptr_t)lua_touserdata(L, 1));
+    if (kind >= KEEL_COUNT(classes) || !classes[kind]) {
+        raise_error(L, "this light userdata is not one of Keel's");
+    }
+    class_push_metatable(L, classes[kind]);
+    lua_getfield(L, -1, metamethod);
+    lua_remove(L, -2);
+    lua_insert(L, 1);
+    lua_call(L, lua_gettop(L) - 1, 1);
+    return 1;
+}
+
+// Its upvalue is the table of an actor's methods.
+static int index_reference(lua_State *L)
+{
+    if (to_actor_id(L, 1) != 0) {
+        lua_pushvalue(L, 2);
+        if (lua_rawget(L, lua_upvalueindex(1)) != LUA_TNIL) {
+            return 1;
+        }
+    }
+    lua_settop(L, 2);
+    return pass_on(L, "__index");
+}
+
+static int refuse_write(lua_State *L)
+{
+    const char *reference = luaL_tolstring(L, 1, NULL);
+    raise_error(L, "cannot set '%s' on %s; use a method, or keep it in a component",
+                luaL_tolstring(L, 2, NULL), reference);
+}
+
+static int describe_reference(lua_State *L)
+{
+    const void *pointer = lua_touserdata(L, 1);
+    if (keel_reference_kind((uintptr_t)pointer) == KEEL_NO_REFERENCE) {
+        lua_pushfstring(L, "userdata: %p", pointer);
+        return 1;
+    }
+    return pass_on(L, "__tostring");
+}
+
+void actors_prepare_state(lua_State *L)
+{
+    lua_pushlightuserdata(L, NULL);
+    lua_newtable(L);
+    class_push_metatable(L, &actor_class);
+    lua_getfield(L, -1, "__methods");
+    lua_remove(L, -2);
+    for (size_t i = 0; i < KEEL_COUNT(method_lists); i++) {
+        luaL_setfuncs(L, method_lists[i], 0);
+    }
+    lua_pushcclosure(L, index_reference, 1);
+    lua_setfield(L, -2, "__index");
+    luaL_setfuncs(
+        L,
+        (const luaL_Reg[]){{"__newindex", refuse_write}, {"__tostring", describe_reference}, {0}},
+        0);
+    lua_pushliteral(L, "keel.Actor");
+    lua_setfield(L, -2, "__metatable");
+    lua_setmetatable(L, -2);
+    lua_pop(L, 1);
+}
