@@ -1,94 +1,137 @@
 #include "core/space/space.h"
 
-#include <math.h>
-
-typedef struct KeelMotion {
-    KeelVec3 velocity;
+typedef struct KeelBodyState {
+    uint32_t mover; // its place among the movers, counted from 1; 0 while it is still
     bool is_indexed;
     bool is_watched;
-} KeelMotion;
+} KeelBodyState;
+
+typedef struct KeelMover {
+    KeelVec3 velocity;
+    uint32_t slot;
+} KeelMover;
 
 bool keel_space_add(KeelSpace *space, KeelActorId actor, KeelVec3 position)
 {
-    size_t slot = keel_reference_slot(actor);
-    if (!keel_array_reserve(space->memory, &space->bodies, slot + 1) ||
-        !keel_array_reserve(space->memory, &space->motions, slot + 1)) {
+    uint32_t slot = keel_reference_slot(actor);
+    space->index.memory = space->memory;
+    if (!keel_array_reserve(space->memory, &space->bodies, (size_t)slot + 1) ||
+        !keel_array_reserve(space->memory, &space->states, (size_t)slot + 1) ||
+        !keel_point_index_reserve(&space->index, slot)) {
         return false;
     }
-    space->bodies.count += slot == space->bodies.count;
+    if (slot == space->bodies.count) {
+        space->bodies.count++;
+        space->states.count++;
+    }
     space->bodies.items[slot] = (KeelBody){actor, position};
-    space->motions.items[slot] = (KeelMotion){.is_indexed = true};
+    space->states.items[slot] = (KeelBodyState){0};
+    keel_space_set_indexed(space, slot, true);
     return true;
+}
+
+static void stop(KeelSpace *space, uint32_t slot)
+{
+    KeelBodyState *state = &space->states.items[slot];
+    if (state->mover == 0) {
+        return;
+    }
+    KeelMover last = space->movers.items[--space->movers.count];
+    space->movers.items[state->mover - 1] = last;
+    space->states.items[last.slot].mover = state->mover;
+    state->mover = 0;
+    space->indexed_movers -= state->is_indexed;
 }
 
 void keel_space_remove(KeelSpace *space, uint32_t slot)
 {
+    stop(space, slot);
+    keel_space_set_indexed(space, slot, false);
     space->bodies.items[slot].actor = 0;
-    space->motions.items[slot].is_indexed = false;
 }
 
 void keel_space_move(KeelSpace *space, uint32_t slot, KeelVec3 position)
 {
-    space->bodies.items[slot].position = position;
+    KeelBody *body = &space->bodies.items[slot];
+    body->position = position;
+    if (space->states.items[slot].is_indexed) {
+        keel_point_index_put(&space->index, body->actor, (KeelVec2){position.x, position.y});
+    }
 }
 
 void keel_space_set_indexed(KeelSpace *space, uint32_t slot, bool is_indexed)
 {
-    space->motions.items[slot].is_indexed = is_indexed;
+    KeelBodyState *state = &space->states.items[slot];
+    if (state->mover != 0) {
+        space->indexed_movers = space->indexed_movers - state->is_indexed + is_indexed;
+    }
+    state->is_indexed = is_indexed;
+    if (is_indexed) {
+        keel_space_move(space, slot, space->bodies.items[slot].position);
+    } else {
+        keel_point_index_remove(&space->index, slot);
+    }
 }
 
 void keel_space_set_watched(KeelSpace *space, uint32_t slot, bool is_watched)
 {
-    space->motions.items[slot].is_watched = is_watched;
+    space->states.items[slot].is_watched = is_watched;
 }
 
 KeelVec3 keel_space_velocity(const KeelSpace *space, uint32_t slot)
 {
-    return space->motions.items[slot].velocity;
+    uint32_t mover = space->states.items[slot].mover;
+    return mover != 0 ? space->movers.items[mover - 1].velocity : (KeelVec3){0};
+}
+
+bool keel_space_reserve_movers(KeelSpace *space, size_t count)
+{
+    size_t still = space->bodies.count - space->movers.count;
+    size_t total = space->movers.count + (count < still ? count : still);
+    return keel_array_reserve(space->memory, &space->movers, total);
 }
 
 bool keel_space_set_velocity(KeelSpace *space, uint32_t slot, KeelVec3 velocity)
 {
-    space->motions.items[slot].velocity = velocity;
+    if (velocity.x == 0 && velocity.y == 0 && velocity.z == 0) {
+        stop(space, slot);
+        return true;
+    }
+    KeelBodyState *state = &space->states.items[slot];
+    if (state->mover == 0) {
+        if (!keel_space_reserve_movers(space, 1)) {
+            return false;
+        }
+        state->mover = (uint32_t)++space->movers.count;
+        space->indexed_movers += state->is_indexed;
+    }
+    space->movers.items[state->mover - 1] = (KeelMover){velocity, slot};
     return true;
-}
-
-static bool moves(const KeelMotion *motion)
-{
-    KeelVec3 velocity = motion->velocity;
-    return motion->is_indexed && (velocity.x != 0 || velocity.y != 0 || velocity.z != 0);
 }
 
 bool keel_space_is_moving(const KeelSpace *space)
 {
-    for (size_t slot = 0; slot < space->bodies.count; slot++) {
-        if (moves(&space->motions.items[slot])) {
-            return true;
-        }
-    }
-    return false;
+    return space->indexed_movers > 0;
 }
 
-static double limited(double value)
+static KeelVec3 advance(KeelVec3 from, KeelVec3 velocity, double seconds)
 {
-    return fmin(fmax(value, -KEEL_COORDINATE_LIMIT), KEEL_COORDINATE_LIMIT);
+    return (KeelVec3){keel_coordinate_clamp(from.x + velocity.x * seconds),
+                      keel_coordinate_clamp(from.y + velocity.y * seconds),
+                      keel_coordinate_clamp(from.z + velocity.z * seconds)};
 }
 
 void keel_space_integrate(KeelSpace *space, double seconds, KeelMoveWatched move_watched,
                           void *context)
 {
-    for (uint32_t slot = 0; slot < space->bodies.count; slot++) {
-        const KeelMotion *motion = &space->motions.items[slot];
-        if (!moves(motion)) {
-            continue;
-        }
-        KeelVec3 v = motion->velocity;
-        KeelVec3 by = {limited(v.x * seconds), limited(v.y * seconds), limited(v.z * seconds)};
-        KeelVec3 *at = &space->bodies.items[slot].position;
-        if (motion->is_watched) {
-            move_watched(context, slot, by);
-        } else {
-            *at = (KeelVec3){limited(at->x + by.x), limited(at->y + by.y), limited(at->z + by.z)};
+    for (size_t i = 0; i < space->movers.count; i++) {
+        KeelMover mover = space->movers.items[i];
+        KeelBodyState state = space->states.items[mover.slot];
+        if (state.is_indexed && state.is_watched) {
+            move_watched(context, mover.slot, advance((KeelVec3){0}, mover.velocity, seconds));
+        } else if (state.is_indexed) {
+            KeelVec3 from = space->bodies.items[mover.slot].position;
+            keel_space_move(space, mover.slot, advance(from, mover.velocity, seconds));
         }
     }
 }
@@ -96,5 +139,8 @@ void keel_space_integrate(KeelSpace *space, double seconds, KeelMoveWatched move
 void keel_space_free(KeelSpace *space)
 {
     keel_array_free(&space->bodies);
-    keel_array_free(&space->motions);
+    keel_array_free(&space->states);
+    keel_array_free(&space->movers);
+    space->indexed_movers = 0;
+    keel_point_index_free(&space->index);
 }

@@ -1,12 +1,7 @@
 // Where actors are and how they move, by slot, with the index that finds them by place.
 #pragma once
 
-#include "core/base/array.h"
-#include "core/base/vector.h"
-#include "core/value/reference.h"
-
-// No coordinate, velocity or scale is larger, so that their squares and products stay finite.
-#define KEEL_COORDINATE_LIMIT 1e150
+#include "core/space/point_index.h"
 
 // Dense, so that reading a position touches nothing else.
 typedef struct KeelBody {
@@ -18,7 +13,10 @@ typedef struct KeelBody {
 typedef struct KeelSpace {
     KeelMemory *memory;
     KEEL_ARRAY(KeelBody) bodies;
-    KEEL_ARRAY(struct KeelMotion) motions;
+    KEEL_ARRAY(struct KeelBodyState) states; // beside the bodies
+    KEEL_ARRAY(struct KeelMover) movers;     // those with a velocity
+    size_t indexed_movers;
+    KeelPointIndex index; // for core/space/query.h
 } KeelSpace;
 
 // The actor's slot is free, or the one after the last. It starts indexed, still and unwatched.
@@ -37,7 +35,8 @@ void keel_space_set_watched(KeelSpace *space, uint32_t slot, bool is_watched);
 
 KeelVec3 keel_space_velocity(const KeelSpace *space, uint32_t slot);
 
-// False when out of memory.
+// Lets `count` bodies be given a velocity without failing. Both are false when out of memory.
+bool keel_space_reserve_movers(KeelSpace *space, size_t count);
 bool keel_space_set_velocity(KeelSpace *space, uint32_t slot, KeelVec3 velocity);
 
 // Whether any indexed body has a velocity.

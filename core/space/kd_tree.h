@@ -1,0 +1,53 @@
+// The inside of an index. Only this folder, and its tests, may look.
+#pragma once
+
+#include "core/space/point_index.h"
+
+enum { KEEL_LEAF_SIZE = 64 };
+
+// The slot is a third coordinate, by which actors at the very same point are told apart.
+typedef enum KeelCut { KEEL_CUT_X, KEEL_CUT_Y, KEEL_CUT_SLOT, KEEL_UNCUT } KeelCut;
+
+// It owns its lower edges.
+typedef struct KeelExtent {
+    double low[KEEL_UNCUT];
+    double high[KEEL_UNCUT];
+} KeelExtent;
+
+// A leaf's extent is a whole half of its parent's. A branch's may be any part of that half.
+typedef struct KeelKdNode {
+    KeelExtent extent;
+    KeelCut cut; // KEEL_UNCUT in a leaf
+    struct KeelBranch *parent;
+} KeelKdNode;
+
+typedef struct KeelBranch {
+    KeelKdNode node;
+    double middle;
+    KeelKdNode *children[2]; // below the middle, and from it on
+} KeelBranch;
+
+// Never empty.
+typedef struct KeelLeaf {
+    KeelKdNode node;
+    uint32_t count;
+    KeelPointEntry entries[KEEL_LEAF_SIZE];
+} KeelLeaf;
+
+typedef struct KeelPointPlace {
+    KeelLeaf *leaf; // NULL for a stray
+    uint32_t offset;
+    bool is_held;
+} KeelPointPlace;
+
+static inline bool keel_extent_covers(const KeelExtent *extent, KeelVec2 point)
+{
+    return point.x >= extent->low[KEEL_CUT_X] && point.x < extent->high[KEEL_CUT_X] &&
+           point.y >= extent->low[KEEL_CUT_Y] && point.y < extent->high[KEEL_CUT_Y];
+}
+
+// Both keep the leaf and offset of every place current. Adding is false when out of memory.
+bool keel_kd_tree_add(KeelPointIndex *index, KeelPointEntry entry);
+void keel_kd_tree_remove(KeelPointIndex *index, KeelLeaf *leaf, uint32_t offset);
+
+void keel_kd_tree_free(KeelKdNode *node);

@@ -1,0 +1,222 @@
+#include "core/space/query.h"
+
+#include "core/space/kd_tree.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double NO_REACH = -1;
+
+KeelArea keel_area_circle(KeelVec2 center, double radius)
+{
+    // Up to three neighbouring numbers have the same square root, and the square is not the last.
+    double reach = radius * radius;
+    while (reach < INFINITY) {
+        double next = nextafter(reach, INFINITY);
+        if (sqrt(next) > radius) {
+            break;
+        }
+        reach = next;
+    }
+    return (KeelArea){.center = center, .reach = reach};
+}
+
+KeelArea keel_area_box(KeelVec2 min, KeelVec2 max)
+{
+    KeelVec2 center = {keel_coordinate_clamp(min.x / 2 + max.x / 2),
+                       keel_coordinate_clamp(min.y / 2 + max.y / 2)};
+    return (KeelArea){center, INFINITY, true, min, max};
+}
+
+typedef struct Walk {
+    const KeelArea *area;
+    KeelVisitHits visit;
+    void *context;
+    KeelHit batch[KEEL_LEAF_SIZE];
+} Walk;
+
+static bool box_meets(const KeelArea *area, KeelVec2 low, KeelVec2 high)
+{
+    return high.x >= area->min.x && low.x <= area->max.x && high.y >= area->min.y &&
+           low.y <= area->max.y;
+}
+
+// Takes up to a leaf's worth. Each is written and only hits are counted, as a branch on the
+// distance would be mispredicted all the time.
+static void scan(Walk *walk, const KeelPointEntry *entries, size_t count)
+{
+    const KeelArea area = *walk->area;
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        KeelVec2 point = entries[i].point;
+        if (area.has_box && !box_meets(&area, point, point)) {
+            continue;
+        }
+        double x = point.x - area.center.x;
+        double y = point.y - area.center.y;
+        double distance_squared = x * x + y * y;
+        walk->batch[found] = (KeelHit){entries[i].actor, distance_squared};
+        found += distance_squared <= area.reach;
+    }
+    if (found > 0) {
+        walk->visit(walk->context, walk->batch, found);
+    }
+}
+
+static double gap_to(double value, double low, double high)
+{
+    double nearest = value > low ? value : low;
+    return (nearest < high ? nearest : high) - value;
+}
+
+static bool reaches(const KeelArea *area, const KeelKdNode *node)
+{
+    // All below a cut by slot are at one point. Being exact about it spares a search for the
+    // nearest from reading the whole pile.
+    const double *lows = node->extent.low;
+    const double *highs = node->cut == KEEL_CUT_SLOT ? lows : node->extent.high;
+    KeelVec2 low = {lows[KEEL_CUT_X], lows[KEEL_CUT_Y]};
+    KeelVec2 high = {highs[KEEL_CUT_X], highs[KEEL_CUT_Y]};
+    double x = gap_to(area->center.x, low.x, high.x);
+    double y = gap_to(area->center.y, low.y, high.y);
+    return x * x + y * y <= area->reach && (!area->has_box || box_meets(area, low, high));
+}
+
+static void descend(Walk *walk, const KeelKdNode *node)
+{
+    const KeelArea *area = walk->area;
+    while (reaches(area, node)) {
+        if (node->cut == KEEL_UNCUT) {
+            const KeelLeaf *leaf = (const KeelLeaf *)node;
+            scan(walk, leaf->entries, leaf->count);
+            return;
+        }
+        const KeelBranch *branch = (const KeelBranch *)node;
+        const double gaps[] = {area->center.x - branch->middle, area->center.y - branch->middle, 0};
+        double gap = gaps[node->cut];
+        int near = gap > 0;
+        if (gap * gap > area->reach) {
+            node = branch->children[near];
+        } else {
+            descend(walk, branch->children[near]);
+            node = branch->children[!near];
+        }
+    }
+}
+
+void keel_point_index_visit(const KeelPointIndex *index, const KeelArea *area, KeelVisitHits visit,
+                            void *context)
+{
+    Walk walk; // without an initialiser, which would clear the batch
+    walk.area = area;
+    walk.visit = visit;
+    walk.context = context;
+    if (index->root) {
+        descend(&walk, index->root);
+    }
+    for (size_t first = 0; first < index->strays.count; first += KEEL_LEAF_SIZE) {
+        size_t left = index->strays.count - first;
+        scan(&walk, index->strays.items + first, left < KEEL_LEAF_SIZE ? left : KEEL_LEAF_SIZE);
+    }
+}
+
+typedef struct Search {
+    KeelQuery query; // its reach shrinks as the answer becomes known
+    KeelMemory *memory;
+    KeelHits *hits;
+    size_t count; // of those admitted since it last narrowed
+    bool has_failed;
+} Search;
+
+static bool admits(const KeelQuery *query, KeelHit hit)
+{
+    return hit.distance_squared <= query->area.reach &&
+           (!query->admits || query->admits(query->context, hit.actor));
+}
+
+static int compare_hits(const void *first, const void *second)
+{
+    const KeelHit *a = first;
+    const KeelHit *b = second;
+    if (a->distance_squared != b->distance_squared) {
+        return a->distance_squared < b->distance_squared ? -1 : 1;
+    }
+    return keel_reference_serial(a->actor) < keel_reference_serial(b->actor) ? -1 : 1;
+}
+
+static void keep_nearest(KeelHits *hits, size_t max)
+{
+    if (hits->count > 1) {
+        qsort(hits->items, hits->count, sizeof *hits->items, compare_hits);
+    }
+    hits->count = hits->count < max ? hits->count : max;
+}
+
+// For a search that has just gained another `max` hits. Only nearer ones can matter from now on.
+static void narrow(Search *search)
+{
+    KeelQuery *query = &search->query;
+    if (!query->is_sorted) {
+        query->area.reach = NO_REACH;
+        return;
+    }
+    keep_nearest(search->hits, query->max);
+    query->area.reach = nextafter(search->hits->items[query->max - 1].distance_squared, NO_REACH);
+    search->count = 0;
+}
+
+static void collect(void *context, const KeelHit *batch, size_t count)
+{
+    Search *search = context;
+    KeelHits *hits = search->hits;
+    if (!keel_array_reserve(search->memory, hits, hits->count + count)) {
+        search->has_failed = true;
+        search->query.area.reach = NO_REACH;
+        return;
+    }
+    if (!search->query.admits && search->query.max == SIZE_MAX) {
+        memcpy(hits->items + hits->count, batch, count * sizeof *batch);
+        hits->count += count;
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (admits(&search->query, batch[i])) {
+            hits->items[hits->count++] = batch[i];
+            if (++search->count == search->query.max) {
+                narrow(search);
+            }
+        }
+    }
+}
+
+bool keel_point_index_find(const KeelPointIndex *index, const KeelQuery *query, KeelHits *hits)
+{
+    Search search = {.query = *query, .memory = index->memory, .hits = hits};
+    hits->count = 0;
+    if (query->max > 0) {
+        keel_point_index_visit(index, &search.query.area, collect, &search);
+    }
+    if (query->is_sorted) {
+        keep_nearest(hits, query->max);
+    }
+    return !search.has_failed;
+}
+
+static void tally(void *context, const KeelHit *batch, size_t count)
+{
+    Search *search = context;
+    for (size_t i = 0; i < count; i++) {
+        if (admits(&search->query, batch[i]) && ++search->count == search->query.max) {
+            search->query.area.reach = NO_REACH;
+        }
+    }
+}
+
+size_t keel_point_index_count(const KeelPointIndex *index, const KeelQuery *query)
+{
+    Search search = {.query = *query};
+    if (query->max > 0) {
+        keel_point_index_visit(index, &search.query.area, tally, &search);
+    }
+    return search.count;
+}
