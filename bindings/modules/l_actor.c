@@ -1,5 +1,6 @@
 #include "bindings/modules/l_actor.h"
 
+#include "bindings/modules/l_component.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/world/lifecycle.h"
 #include "core/world/hierarchy.h"
@@ -392,6 +393,7 @@ static const luaL_Reg own_methods[] = {
 // clang-format off
 static const luaL_Reg *const method_lists[] = {
     own_methods,
+    actor_component_methods,
 };
 // clang-format on
 

@@ -1,4 +1,5 @@
 #include "bindings/modules/l_actor.h"
+#include "bindings/modules/l_component.h"
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/vm/arguments.h"
@@ -114,6 +115,7 @@ static const luaL_Reg own_functions[] = {
 // clang-format off
 static const luaL_Reg *const function_lists[] = {
     own_functions,
+    component_functions,
 };
 // clang-format on
 

@@ -5,6 +5,7 @@ const Module *const standard_modules[] = {
     &app_module,
     &bundle_module,
     &clock_module,
+    &components_module,
     &console_module,
     &grid_module,
     &files_module,
@@ -18,6 +19,7 @@ const Module *const standard_modules[] = {
     &structs_module,
     &tags_module,
     &task_module,
+    &world_module,
     NULL,
 };
 // clang-format on

@@ -17,6 +17,19 @@ typedef struct Reload {
 // The stack while a file runs again.
 enum { PATCH = 1, OLD_BY_NEW = 2 };
 
+// Its address is the registry's key of that last table.
+static const char PAIRS = 0;
+
+void reload_offer_pair(lua_State *L)
+{
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &PAIRS) == LUA_TTABLE) {
+        lua_pushvalue(L, -2);
+        lua_pushvalue(L, -4);
+        lua_rawset(L, -3);
+    }
+    lua_pop(L, 3);
+}
+
 bool reload_is_running_caller(lua_State *L)
 {
     const Package *package = package_of(L);
@@ -176,6 +189,8 @@ static void run_and_patch(lua_State *L, void *context)
     Reload *reload = context;
     push_patch(L, reload);
     lua_newtable(L);
+    lua_pushvalue(L, OLD_BY_NEW);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &PAIRS);
     if (reload->script->files) {
         run_file(L, reload);
     } else {
@@ -183,6 +198,8 @@ static void run_and_patch(lua_State *L, void *context)
         script_spawn(L, run_lone_script);
     }
     lua_settop(L, OLD_BY_NEW);
+    lua_pushnil(L);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &PAIRS);
     push_new_callbacks(L, reload);
     lua_getfield(L, PATCH, reload->has_failed ? "roll_back" : "commit");
     lua_insert(L, 1);

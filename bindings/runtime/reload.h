@@ -26,3 +26,7 @@ ReloadResult runtime_reload(Runtime *runtime, ReloadRequest request);
 
 // Whether the caller is the top level of a file that is running again.
 bool reload_is_running_caller(lua_State *L);
+
+// While a file of this state runs again: pops an old table and, from above it, a new one. If the
+// reload works, the new one is patched into the old one, which then stands in its place.
+void reload_offer_pair(lua_State *L);

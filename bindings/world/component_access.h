@@ -44,9 +44,6 @@ bool component_call(KeelComponent *component, const char *name, PushArguments pu
 // one that is ending. It runs scripts, and does not raise.
 void component_remove(Runtime *runtime, KeelComponent *component, EndReason reason);
 
-// Takes `data` in the place of the component's own, and moves every package's views over to it.
-void component_replace_data(Runtime *runtime, KeelComponent *component, KeelValue data);
-
 // Stands in for one method wherever a component of a type, or of one that extends it, is asked for
 // that: `self:name()`, the lifecycle and ticks. It does so even where the type has no such method.
 // `function` is called at home with the method's arguments, `self` first, and has the name as its
