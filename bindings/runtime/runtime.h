@@ -81,6 +81,7 @@ struct Runtime {
     KeelTurns dispatch_turns; // who is still to be called, for each dispatch in progress
     int dispatch_depth;
     bool dispatch_overflowed;
+    int call_depth; // see calls.h
 
     KeelClock clock;
     double created_at; // by the platform's clock

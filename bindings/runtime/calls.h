@@ -1,0 +1,21 @@
+// A synchronous call into another package, with copied arguments and results.
+#pragma once
+
+#include "bindings/runtime/callbacks.h"
+
+enum { CALL_DEPTH_LIMIT = 64 };
+
+typedef struct PackageCall {
+    Package *callee;  // may be the caller's own, or stopped
+    const char *name; // of the function, for errors; it lasts as long as the call
+
+    // Runs in the callee and may raise. Pushes the function and then any arguments that go before
+    // the copied ones, and returns how many of those there are.
+    PushArguments push;
+    void *context;
+} PackageCall;
+
+// Calls with copies of the stack from `first` up, pushes copies of the results, and returns how
+// many. The function cannot wait. Its error is raised here, as text with its file and line. So is
+// a callee that has stopped, before or during the call, and a chain of calls that is too deep.
+int package_call(lua_State *L, int first, PackageCall call);
