@@ -3,8 +3,10 @@
 #include "bindings/values/convert.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/report.h"
+#include "core/base/hash.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 // The arguments on their way in, and then the results on their way out. It is userdata of the
 // caller, so that an error in either state leaks nothing.
@@ -46,7 +48,7 @@ static void pack(lua_State *L, const Crossing *crossing, int first, int count, c
         char label[200];
         label[0] = '\0';
         if (lua_type(L, first + i) > LUA_TNUMBER) { // what can be refused
-            (void)snprintf(label, sizeof label, "%s %d of %s", noun, i + 1, crossing->call.name);
+            (void)snprintf(label, sizeof label, "%s %d of '%s'", noun, i + 1, crossing->call.name);
         }
         KeelValue value = check_named_value(L, first + i, label[0] ? label : NULL);
         parcel->items[parcel->count++] = keel_value_retain(value);
@@ -54,7 +56,7 @@ static void pack(lua_State *L, const Crossing *crossing, int first, int count, c
         lua_pop(L, 1);
         size += keel_value_size(value);
         if (size > KEEL_VALUE_SIZE_LIMIT) {
-            raise_error(L, "the %ss of %s are larger than %d MiB together", noun,
+            raise_error(L, "the %ss of '%s' are larger than %d MiB together", noun,
                         crossing->call.name, KEEL_VALUE_SIZE_LIMIT >> 20);
         }
     }
@@ -108,30 +110,46 @@ static void run_in_callee(lua_State *L, void *context)
     pack(L, crossing, function, lua_gettop(L) - function + 1, "result");
 }
 
-static void check_running(lua_State *L, const PackageCall *call)
+// An error keeps its text through a chain of calls, so the first to pass a text on has raised it.
+static void note_origin(Calls *calls, const PackageCall *call, const char *message)
 {
-    if (call->callee->vm.is_stopped) {
-        raise_error(L, "cannot call %s: the package '%s' has stopped", call->name,
-                    call->callee->vm.name);
+    size_t size = strlen(message);
+    uint64_t hash = keel_hash_bytes(message, size);
+    if (hash != calls->error_hash) {
+        *calls = (Calls){calls->depth, hash, size, call->callee->role == PACKAGE_MOD, false};
     }
+    calls->error_is_excused |= calls->error_is_mods && call->is_unasked;
 }
 
-_Noreturn static void pass_on(lua_State *L, const KeelError *error)
+bool call_excuses(const Runtime *runtime, const char *report)
 {
-    if (has_place(error->message)) {
-        lua_pushstring(L, error->message);
-        lua_error(L);
+    const Calls *calls = &runtime->calls;
+    return calls->error_is_excused && strlen(report) >= calls->error_size &&
+           keel_hash_bytes(report, calls->error_size) == calls->error_hash;
+}
+
+_Noreturn static void pass_on(lua_State *L, const PackageCall *call, KeelError *error)
+{
+    if (call->callee->vm.is_stopped) {
+        keel_error_set(error, "cannot call '%s': the package '%s' has stopped", call->name,
+                       call->callee->vm.name);
     }
-    raise_error(L, "%s", error->message);
+    Place place = place_of_caller(L);
+    if (place.line > 0 && !has_place(error->message)) {
+        keel_error_set(error, "%s:%d: %s", place.source, place.line, error->message);
+    }
+    note_origin(&runtime_of(L)->calls, call, error->message);
+    lua_pushstring(L, error->message);
+    lua_error(L);
+    abort(); // not reached
 }
 
 int package_call(lua_State *L, int first, PackageCall call)
 {
     Runtime *runtime = runtime_of(L);
-    check_running(L, &call);
-    if (runtime->call_depth >= CALL_DEPTH_LIMIT || !vm_has_stack(&runtime->vms)) {
+    if (runtime->calls.depth >= CALL_DEPTH_LIMIT || !vm_has_stack(&runtime->vms)) {
         raise_error(L,
-                    "cannot call %s: calls between packages are nested deeper than %d levels or "
+                    "cannot call '%s': calls between packages are nested deeper than %d levels or "
                     "2 MiB of C stack; look for functions that call each other",
                     call.name, CALL_DEPTH_LIMIT);
     }
@@ -140,12 +158,11 @@ int package_call(lua_State *L, int first, PackageCall call)
     pack(L, &crossing, first, count > 0 ? count : 0, "argument");
 
     KeelError error;
-    runtime->call_depth++;
+    runtime->calls.depth++;
     bool succeeded = vm_try(&call.callee->vm, run_in_callee, &crossing, &error);
-    runtime->call_depth--;
-    check_running(L, &call);
-    if (!succeeded) {
-        pass_on(L, &error);
+    runtime->calls.depth--;
+    if (!succeeded || call.callee->vm.is_stopped) {
+        pass_on(L, &call, &error);
     }
     return unpack(L, crossing.parcel);
 }

@@ -13,9 +13,15 @@ typedef struct PackageCall {
     // the copied ones, and returns how many of those there are.
     PushArguments push;
     void *context;
+
+    bool is_unasked; // the callee put itself in the way, as a hook does
 } PackageCall;
 
 // Calls with copies of the stack from `first` up, pushes copies of the results, and returns how
 // many. The function cannot wait. Its error is raised here, as text with its file and line. So is
 // a callee that has stopped, before or during the call, and a chain of calls that is too deep.
 int package_call(lua_State *L, int first, PackageCall call);
+
+// Whether the report is of an error that a mod raised, and that came to others through an unasked
+// call. The game has not failed by leaving that uncaught.
+bool call_excuses(const Runtime *runtime, const char *report);

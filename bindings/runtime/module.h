@@ -37,6 +37,7 @@ typedef struct Module {
 
     ModuleHook create; // the runtime has been made, and no package has loaded
     ModuleHook start;  // every package has loaded; app.on_start has not run yet
+    ModuleHook after_start; // each app.on_start callback has run up to its first wait
     ModuleHook step[PHASE_COUNT];
 
     // Whether it has something to wait for, which keeps a run from ending.

@@ -1,6 +1,7 @@
 #include "bindings/runtime/runtime.h"
 
 #include "bindings/runtime/callbacks.h"
+#include "bindings/runtime/calls.h"
 #include "bindings/runtime/loader.h"
 #include "bindings/runtime/timers.h"
 #include "bindings/runtime/tracing.h"
@@ -30,7 +31,7 @@ static void note_error(Vm *vm, const char *text)
 {
     const Package *package = package_of_vm(vm);
     Runtime *runtime = package->runtime;
-    runtime->game_failed |= package->role != PACKAGE_MOD;
+    runtime->game_failed |= text && package->role != PACKAGE_MOD && !call_excuses(runtime, text);
     if (text && runtime->options.on_error) {
         runtime->options.on_error(runtime->options.host, vm->name, text);
     } else if (text) {
@@ -99,6 +100,9 @@ void runtime_start(Runtime *runtime)
     CALL_MODULES(runtime, start)
     if (!runtime->is_quitting) {
         callbacks_spawn(runtime, &runtime->on_start);
+    }
+    if (!runtime->is_quitting) {
+        CALL_MODULES(runtime, after_start)
     }
 }
 

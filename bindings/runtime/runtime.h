@@ -57,6 +57,15 @@ typedef struct Tasks {
     KeelList deferred;
 } Tasks;
 
+// Kept by calls.c.
+typedef struct Calls {
+    int depth;
+    uint64_t error_hash; // of the last error that passed from one package to another
+    size_t error_size;
+    bool error_is_mods; // a mod raised it
+    bool error_is_excused;
+} Calls;
+
 struct Runtime {
     RuntimeOptions options;
     const KeelPlatform *platform;
@@ -81,7 +90,7 @@ struct Runtime {
     KeelTurns dispatch_turns; // who is still to be called, for each dispatch in progress
     int dispatch_depth;
     bool dispatch_overflowed;
-    int call_depth; // see calls.h
+    Calls calls;
 
     KeelClock clock;
     double created_at; // by the platform's clock

@@ -4,6 +4,18 @@
 #include "bindings/runtime/registry.h"
 #include "core/world/players.h"
 
+// The state of players_module.
+typedef struct Players {
+    KeelPlayers core;
+    bool has_chosen_me; // until then, the first to ask for the players makes the local one
+    Callbacks on_join;
+    Callbacks on_leave;
+} Players;
+
+extern const Module players_module;
+
+Players *players_of(const Runtime *runtime);
+
 // Saves read and write these directly: `known` has the absent players too.
 KeelPlayers *runtime_players(const Runtime *runtime);
 
@@ -11,12 +23,14 @@ KeelPlayers *runtime_players(const Runtime *runtime);
 void player_join(Runtime *runtime, KeelPlayer *player);
 void player_leave(Runtime *runtime, KeelPlayer *player);
 
+// Calls `on_join` or `on_leave`, and changes nothing.
+void players_tell(Runtime *runtime, Callbacks *callbacks, KeelPlayer *player);
+
 // Raises unless the argument is a player who is present.
 KeelPlayer *check_player(lua_State *L, int argument);
 
 // For the metatable that all light userdata share.
 extern const Class player_class;
 
-// For the tables of keel.world and keel.testing.
+// For the table of keel.world.
 int l_world_state(lua_State *L);
-int l_testing_spawn_player(lua_State *L);

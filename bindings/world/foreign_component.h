@@ -1,0 +1,10 @@
+// Another package's component: its declared fields, its methods and `actor`, and nothing private.
+#pragma once
+
+#include "bindings/world/component_access.h"
+
+// For a state that is not the component's home. One component is always the same Lua value there.
+void push_foreign_component(lua_State *L, KeelComponent *component);
+
+// The component that such a value stands for. NULL once it is gone, and for anything else.
+KeelComponent *to_foreign_component(lua_State *L, int index);
