@@ -6,6 +6,7 @@
 #include "bindings/vm/options.h"
 #include "bindings/vm/scratch.h"
 #include "bindings/world/component_life.h"
+#include "bindings/world/queries.h"
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
 
@@ -116,6 +117,8 @@ static const luaL_Reg own_functions[] = {
 static const luaL_Reg *const function_lists[] = {
     own_functions,
     component_functions,
+    query_functions,
+    bulk_functions,
 };
 // clang-format on
 

@@ -15,6 +15,7 @@ const Module *const standard_modules[] = {
     &log_module,
     &messages_module,
     &profile_module,
+    &queries_module,
     &settings_module,
     &structs_module,
     &tags_module,

@@ -50,7 +50,7 @@ bool actor_is_valid(const KeelWorld *world, KeelActorId id)
     return actor && !(actor->flags & KEEL_ACTOR_ENDING);
 }
 
-static double check_coordinate(lua_State *L, int argument)
+double check_coordinate(lua_State *L, int argument)
 {
     double number = check_number(L, argument);
     if (fabs(number) > KEEL_COORDINATE_LIMIT) {

@@ -59,6 +59,7 @@ bool actor_is_valid(const KeelWorld *world, KeelActorId id);
 KeelActor *check_valid_actor(lua_State *L, int argument);
 
 // `x, y, z` from an argument on, within KEEL_COORDINATE_LIMIT. `z` may be left out.
+double check_coordinate(lua_State *L, int argument); // one of them
 KeelVec3 check_vec3(lua_State *L, int argument, double absent_z);
 int push_vec3(lua_State *L, KeelVec3 vector);
 

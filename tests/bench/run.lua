@@ -15,7 +15,9 @@ local function set_up(name, role, side)
   local folder = ("%s/%s/%s"):format(SCRATCH, name, role)
   system.run { "rm", "-rf", folder }
   system.write(folder .. "/workload.lua", system.read(WORKLOADS .. "/" .. name .. ".lua"))
-  system.write(folder .. "/measure.lua", system.read "tests/bench/measure.lua")
+  for _, shared in ipairs { "measure.lua", "crowd.lua" } do
+    system.write(folder .. "/" .. shared, system.read("tests/bench/" .. shared))
+  end
   local code = ('require("measure").report(require("workload").%s.run())'):format(role)
   return hosts[side.host](folder, side, side.run and code or "")
 end

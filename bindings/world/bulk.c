@@ -1,0 +1,122 @@
+#include "bindings/vm/arguments.h"
+#include "bindings/world/queries.h"
+#include "core/base/text.h"
+#include "core/world/names.h"
+
+#include <math.h>
+
+KeelActorId check_listed_actor(lua_State *L, int list, lua_Integer item, int argument,
+                               const char *what)
+{
+    int type = lua_rawgeti(L, list, item);
+    KeelActorId id = to_actor_id(L, -1);
+    lua_pop(L, 1);
+    if (id == 0) {
+        raise_argument(L, argument, "%s[%lld]: actor expected, got %s", what, item,
+                       lua_typename(L, type));
+    }
+    if (!keel_world_actor(peek_world(L), id)) {
+        raise_argument(L, argument, "%s[%lld]: %s was destroyed", what, item,
+                       keel_actor_label(peek_world(L), id).text);
+    }
+    return id;
+}
+
+void cut_list(lua_State *L, int list, size_t count)
+{
+    // A list with holes has several ends.
+    for (size_t end = lua_rawlen(L, list); end > count; end = lua_rawlen(L, list)) {
+        for (; end > count; end--) {
+            if (lua_rawgeti(L, list, (lua_Integer)end) == LUA_TNIL) {
+                lua_pop(L, 1);
+                break;
+            }
+            lua_pop(L, 1);
+            lua_pushnil(L);
+            lua_rawseti(L, list, (lua_Integer)end);
+        }
+    }
+}
+
+// Three lists, of which the first holds actors. Returns its length.
+static lua_Integer check_lists(lua_State *L)
+{
+    for (int argument = 1; argument <= 3; argument++) {
+        luaL_checktype(L, argument, LUA_TTABLE);
+    }
+    return (lua_Integer)lua_rawlen(L, 1);
+}
+
+/// Refills `xs` and `ys` with the actors' positions, in one call and without garbage.
+/// @function world.positions
+/// @param actors keel.Actor[]
+/// @param xs number[]
+/// @param ys number[]
+/// @return integer count
+static int l_world_positions(lua_State *L)
+{
+    lua_Integer count = check_lists(L);
+    if (lua_rawequal(L, 1, 2) || lua_rawequal(L, 1, 3) || lua_rawequal(L, 2, 3)) {
+        raise_error(L, "world.positions needs three different lists");
+    }
+    const KeelSpace *space = &peek_world(L)->space;
+    for (lua_Integer item = 1; item <= count; item++) {
+        KeelActorId id = check_listed_actor(L, 1, item, 1, "actors");
+        KeelVec3 position = space->bodies.items[keel_reference_slot(id)].position;
+        lua_pushnumber(L, position.x);
+        lua_rawseti(L, 2, item);
+        lua_pushnumber(L, position.y);
+        lua_rawseti(L, 3, item);
+    }
+    cut_list(L, 2, (size_t)count);
+    cut_list(L, 3, (size_t)count);
+    lua_pushinteger(L, count);
+    return 1;
+}
+
+static double check_listed_speed(lua_State *L, int list, lua_Integer item, const char *what)
+{
+    int type = lua_rawgeti(L, list, item);
+    double speed = lua_tonumber(L, -1);
+    lua_pop(L, 1);
+    if (type != LUA_TNUMBER) {
+        raise_argument(L, list, "%s[%lld]: number expected, got %s", what, item,
+                       lua_typename(L, type));
+    }
+    if (isnan(speed) || fabs(speed) > KEEL_COORDINATE_LIMIT) {
+        raise_argument(L, list, "%s[%lld]: number within %g of 0 expected, got %s", what, item,
+                       KEEL_COORDINATE_LIMIT, isnan(speed) ? "NaN" : keel_number_text(speed).text);
+    }
+    return speed;
+}
+
+/// Sets the actors' velocities on X and Y, and keeps those on Z. If it raises, it has set none.
+/// @function world.set_velocities
+/// @param actors keel.Actor[]
+/// @param vxs number[]
+/// @param vys number[]
+static int l_world_set_velocities(lua_State *L)
+{
+    lua_Integer count = check_lists(L);
+    KeelSpace *space = &world_of(L)->space;
+    for (lua_Integer item = 1; item <= count; item++) {
+        check_listed_actor(L, 1, item, 1, "actors");
+        check_listed_speed(L, 2, item, "vxs");
+        check_listed_speed(L, 3, item, "vys");
+    }
+    check_memory(L, keel_space_reserve_movers(space, (size_t)count));
+    for (lua_Integer item = 1; item <= count; item++) {
+        uint32_t slot = keel_reference_slot(check_listed_actor(L, 1, item, 1, "actors"));
+        KeelVec3 velocity = keel_space_velocity(space, slot);
+        velocity.x = check_listed_speed(L, 2, item, "vxs");
+        velocity.y = check_listed_speed(L, 3, item, "vys");
+        keel_space_set_velocity(space, slot, velocity);
+    }
+    return 0;
+}
+
+const luaL_Reg bulk_functions[] = {
+    {"positions", l_world_positions},
+    {"set_velocities", l_world_set_velocities},
+    {NULL, NULL},
+};
