@@ -85,6 +85,15 @@ local function table_row(name, workload, series)
   }
 end
 
+-- Memory has no peer and hardly varies, so one run shows it. It is reported in place of seconds.
+local function memory_row(name, workload)
+  local report = read_report(set_up(name, "keel", workload.keel))
+  local bytes = ("%.0f bytes"):format(report.seconds)
+  local verdict = report.seconds <= workload.most_bytes and "met" or "MISSED"
+  local target = ("%d bytes %s"):format(workload.most_bytes, verdict)
+  return { workload.title, "", bytes, "", "", target, "", format_time(report.frame) }
+end
+
 -- In Markdown, aligned so that it reads in a terminal too.
 local function print_table(rows)
   local widths, rule = {}, {}
@@ -132,8 +141,13 @@ local rows = {
   },
 }
 for _, name in ipairs(chosen_workloads()) do
-  io.stderr:write(("Running %s, %d rounds\n"):format(name, ROUNDS))
   local workload = require("workloads." .. name)
-  table.insert(rows, table_row(name, workload, run_rounds(name, workload)))
+  if workload.most_bytes then
+    io.stderr:write(("Running %s\n"):format(name))
+    table.insert(rows, memory_row(name, workload))
+  else
+    io.stderr:write(("Running %s, %d rounds\n"):format(name, ROUNDS))
+    table.insert(rows, table_row(name, workload, run_rounds(name, workload)))
+  end
 end
 print_table(rows)
