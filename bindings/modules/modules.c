@@ -1,5 +1,7 @@
 #include "bindings/modules/modules.h"
 
+#include "bindings/world/queries.h"
+
 // clang-format off
 const Module *const standard_modules[] = {
     &app_module,

@@ -16,7 +16,6 @@ extern const Module loading_module;
 extern const Module log_module;
 extern const Module messages_module;
 extern const Module profile_module;
-extern const Module queries_module;
 extern const Module settings_module;
 extern const Module structs_module;
 extern const Module tags_module;

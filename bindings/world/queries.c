@@ -172,7 +172,8 @@ static bool admits(void *context, KeelActorId id)
 {
     const Request *request = context;
     const KeelActorIds *excluded = &request->workspace->excluded;
-    bool is_excluded = excluded->count > 0 && bsearch(&id, excluded->items, excluded->count, sizeof id, compare_ids);
+    bool is_excluded = excluded->count > 0 &&
+                       bsearch(&id, excluded->items, excluded->count, sizeof id, compare_ids);
     if (is_excluded || id == request->origin) {
         return false;
     }
@@ -324,12 +325,9 @@ static int l_world_nearest(lua_State *L)
 }
 
 const luaL_Reg query_functions[] = {
-    {"in_radius", l_world_in_radius},
-    {"in_box", l_world_in_box},
-    {"in_cell", l_world_in_cell},
-    {"count_in_radius", l_world_count_in_radius},
-    {"nearest", l_world_nearest},
-    {NULL, NULL},
+    {"in_radius", l_world_in_radius}, {"in_box", l_world_in_box},
+    {"in_cell", l_world_in_cell},     {"count_in_radius", l_world_count_in_radius},
+    {"nearest", l_world_nearest},     {NULL, NULL},
 };
 
 static void free_workspace(Runtime *runtime, void *state)
