@@ -29,6 +29,7 @@ static void push_desk(lua_State *L)
     lua_newtable(L);
     add_desk_natives(L);
     add_listing_natives(L);
+    add_world_natives(L);
     add_guest_natives(L);
     lua_setfield(L, -2, "console.natives");
     script_push(L, package_of(L), "console/desk.lua");

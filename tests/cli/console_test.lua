@@ -399,4 +399,29 @@ function test_the_manuals_transcript()
   game:finish()
 end
 
+function test_actors_are_listed_and_inspected()
+  local game = start [[
+    keel.world.component { name = "Loot", fields = { { "gold", 1 } } }
+    keel.prefab.define("room", { children = { chest = { components = { Loot = {} } }, door = {} } })
+    room = keel.world.spawn("room", {
+      name = "hall", position = { 3, 4 }, tags = { "Lit" },
+      active = { "chest" }, overrides = { ["chest/Loot.gold"] = 7 },
+    })]]
+  lu.assertEquals(
+    game:say ":actors hall/*",
+    "ID  NAME                  PREFAB  POSITION  COMPONENTS    TAGS\n"
+      .. "2   hall/chest            -       3, 4      harbour:Loot  -\n"
+      .. "3   hall/door (inactive)  -       3, 4      -             -\n"
+  )
+  local hall = game:say ":inspect hall"
+  for _, part in ipairs { 'actor 1 "hall"', "harbour:room", "Lit", "chest (door)", "= 7" } do
+    lu.assertStrContains(hall, part)
+  end
+  lu.assertEquals(game:say ":inspect room", hall)
+  lu.assertStrContains(game:say ":inspect 2", "harbour:Loot { gold = 7 }")
+  lu.assertStrContains(game:say(":inspect hall/chest", "--json"), '"fields":{"gold":7}')
+  lu.assertStrContains(game:refuse ":inspect nobody", ":actors lists them")
+  game:finish()
+end
+
 support.main()

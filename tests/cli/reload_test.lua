@@ -137,6 +137,23 @@ function TestReload.test_a_file_with_an_error_leaves_the_old_code_running()
   end
 end
 
+function TestReload.test_what_the_top_level_spawned_is_replaced_unless_it_is_kept()
+  local spawning = [[
+    local world = keel.world
+    keel.app.keep("hero", function() return world.spawn { name = "hero" } end)
+    keel.app.on_start(function() world.spawn { name = "rat" } end)
+    if not world.find "door" then world.spawn { name = "door", position = { %d, 0 } } end
+    %s]]
+  local report = say "world.count(), (world.find('door'):position()), world.find('hero').id"
+  local result = play({ ["init.lua"] = spawning:format(1, "") }, {
+    { ["init.lua"] = spawning:format(2, "") },
+    report,
+    { ["init.lua"] = spawning:format(3, "error()") },
+    report,
+  })
+  lu.assertEquals(result.said, { "3 2.0 1", "3 2.0 1" })
+end
+
 function TestReload.test_a_new_error_on_an_old_line_is_shown()
   local failing = "keel.messages.listen('Fail', function() error %q end)"
   local result = play({ ["init.lua"] = failing:format "first" }, {

@@ -1,4 +1,5 @@
 -- The console's commands. To add one, add it to COMMANDS.
+local actors = require "console.actors"
 local app = require "keel.app"
 local clock = require "keel.clock"
 local help = require "console.help"
@@ -133,6 +134,17 @@ local COMMANDS = {
   holds = { about = "Lists the loading holds, and what added each", run = listings.holds },
   tasks = { about = "Lists the tasks and timers, and what each waits for", run = listings.tasks },
   bundles = { about = "Lists the bundles", run = listings.bundles },
+  actors = {
+    argument = "[GLOB]",
+    about = "Lists the actors, or those whose name, path or prefab matches",
+    run = actors.list,
+  },
+  inspect = {
+    argument = "ACTOR",
+    about = "Shows an actor, by id, name or expression, with its fields and overrides",
+    takes_code = true,
+    run = actors.inspect,
+  },
   release = {
     argument = "ID",
     about = "Ends a hold, task, timer, bundle or listener",

@@ -128,4 +128,29 @@ function natives.nearest(typed, names) end
 ---@return console.Entry[]
 function natives.entries() end
 
+--- The first actors whose name, path or prefab matches, and how many do; or nil and a message.
+---@param glob string
+---@param limit integer
+---@return keel.Actor[]? actors, integer|string total
+function natives.actors(glob, limit) end
+
+---@param id integer
+---@return keel.Actor?
+function natives.actor_with_id(id) end
+
+---@class console.Actor
+---@field path string its name, after those of its ancestors
+---@field flags string[]
+---@field tags string[]
+---@field components { type: string, fields: keel.Struct? }[]
+---@field id? integer these four are left to the caller
+---@field prefab? string
+---@field position? number[]
+---@field overrides? table
+
+---@param actor keel.Actor
+---@param wants_fields? boolean
+---@return console.Actor
+function natives.describe_actor(actor, wants_fields) end
+
 return natives

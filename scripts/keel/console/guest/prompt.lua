@@ -98,6 +98,20 @@ function prompt.watch(client, code, is_new)
   return succeeded and show(outcome, math.huge) or "error: " .. describe_error(outcome)
 end
 
+--- The living actor that an expression gives, or that the component it gives belongs to.
+---@param client integer
+---@param code string
+---@return any actor
+function prompt.find_actor(client, code)
+  local expression = scope_of(client):compile("return " .. code)
+  local succeeded, actor = natives.attempt(function()
+    local value = expression and expression()
+    value = getmetatable(value) == "keel.Actor" and value or value and value.actor
+    return value and value:is_valid() and value
+  end)
+  return succeeded and actor or nil
+end
+
 ---@param client integer
 function prompt.forget(client)
   scope_of(client):close()
