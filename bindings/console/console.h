@@ -35,6 +35,6 @@ void console_tap_output(Console *console);
 
 // Each adds its natives to the table on top of the stack.
 void add_desk_natives(lua_State *L);    // for the package `keel`
-void add_listing_natives(lua_State *L);
-void add_world_natives(lua_State *L); // likewise
+void add_listing_natives(lua_State *L); // likewise
+void add_world_natives(lua_State *L);   // likewise
 void add_guest_natives(lua_State *L);   // for any package

@@ -87,7 +87,8 @@ static int actor_with_id(lua_State *L)
 static void push_components(lua_State *L, const KeelActor *actor, bool wants_fields)
 {
     lua_newtable(L);
-    for (const KeelComponent *component = actor->components; component; component = component->next) {
+    for (const KeelComponent *component = actor->components; component;
+         component = component->next) {
         lua_newtable(L);
         lua_pushstring(L, keel_schema_name(component->type->schema));
         lua_setfield(L, -2, "type");

@@ -57,7 +57,8 @@ static void assert_same_transform(KeelTransform a, KeelTransform b)
     KeelTransform probe = KEEL_IDENTITY;
     probe.position = (KeelVec3){1, 2, 3};
     assert_near(a.position, b.position);
-    assert_near(keel_transform_compose(a, probe).position, keel_transform_compose(b, probe).position);
+    assert_near(keel_transform_compose(a, probe).position,
+                keel_transform_compose(b, probe).position);
 }
 
 static bool is_below(const Model *model, int index, int ancestor)

@@ -39,7 +39,8 @@ local function find_all(glob, limit)
   if not found then
     text.fail("%s", total)
   end
-  return found --[[@as keel.Actor[] ]], total --[[@as integer]]
+  return found, --[[@as keel.Actor[] ]]
+    total --[[@as integer]]
 end
 
 ---@param glob? string
@@ -64,7 +65,8 @@ function actors.list(_, glob)
       words_or_dash(about.tags),
     }
   end
-  local rest = total > ROWS and ("\n... %d more; a glob narrows the list"):format(total - ROWS) or ""
+  local rest = total > ROWS and ("\n... %d more; a glob narrows the list"):format(total - ROWS)
+    or ""
   return total > 0 and text.align(rows) .. rest or "no actors", listed
 end
 
@@ -117,7 +119,8 @@ function actors.inspect(session, word)
   add("tags", words_or_dash(about.tags), "-")
   add("parent", actor:parent() and tostring(actor:parent()))
   add("children", describe_children(actor), "")
-  local lines = { natives.escape(tostring(actor)), (("\n" .. text.align(rows)):gsub("\n", "\n  "):sub(2)) }
+  local lines =
+    { natives.escape(tostring(actor)), (("\n" .. text.align(rows)):gsub("\n", "\n  "):sub(2)) }
   for _, component in ipairs(about.components) do
     table.insert(lines, show { component.fields, n = 1 })
   end
