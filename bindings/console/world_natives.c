@@ -43,8 +43,7 @@ static const char *push_path(lua_State *L, const KeelActor *actor)
 static bool matches(lua_State *L, const KeelGlob *glob, const KeelActor *actor)
 {
     const char *name = keel_actor_name(actor);
-    const char *prefab = keel_actor_prefab(actor);
-    if ((name && keel_glob_matches(glob, name)) || (prefab && keel_glob_matches(glob, prefab))) {
+    if (name && keel_glob_matches(glob, name)) {
         return true;
     }
     bool is_match = keel_glob_matches(glob, push_path(L, actor));
