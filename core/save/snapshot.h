@@ -3,25 +3,21 @@
 #pragma once
 
 #include "core/value/schemas.h"
-#include "core/world/world.h"
+#include "core/world/players.h"
 
 enum { KEEL_SNAPSHOT_FORMAT = 1 };
 
-// Where actors are taken from or put. All of it is borrowed, and any function may be NULL.
+// Where actors are taken from or put. All of it is borrowed.
 typedef struct KeelStage {
     KeelMemory *memory; // pays for all that is made
     KeelWorld *world;
     struct KeelPrefabs *prefabs;
+    KeelPlayers *players;
     const KeelSchemas *schemas;
 
     // Tells this run from others. With it, a reference to an actor that is not among the records
     // lasts as long as the run. With 0, it is left out.
     int64_t run;
-
-    void *context;
-    const char *(*player_id)(void *context, KeelReference player); // NULL leaves it out
-    KeelReference (*find_player)(void *context, const char *id);   // as does 0
-    void (*report)(void *context, const char *text);               // of data that is only kept
 } KeelStage;
 
 // Taking records. The world must not change between the open and the close.
@@ -44,10 +40,6 @@ int64_t keel_capture_id(const KeelCapture *capture, KeelActorId actor);
 KeelStatus keel_capture_pack(KeelCapture *capture, KeelValue value, KeelValue *packed,
                              KeelError *error);
 
-// The same for what keel_restore_keep gave.
-KeelStatus keel_capture_carry(KeelCapture *capture, KeelValue kept, KeelValue *packed,
-                              KeelError *error);
-
 // Harmless on NULL.
 void keel_capture_close(KeelCapture *capture);
 
@@ -69,17 +61,12 @@ KeelStatus keel_restore_onto(KeelRestore *restore, int64_t id, KeelActorId actor
 // Checks and builds everything. No actor that was in the world changes.
 KeelStatus keel_restore_build(KeelRestore *restore, KeelError *error);
 
-// These three follow the build. The actor is 0 if there is none for that id.
+// These two follow the build. The actor is 0 if there is none for that id.
 KeelActorId keel_restore_actor(KeelRestore *restore, int64_t id);
 
-// Undoes keel_capture_pack. KEEL_NOT_FOUND if it holds a struct of an unknown type, or one that no
-// longer fits its type; any other failure but for memory means damage.
+// Undoes keel_capture_pack. A struct of an unknown type stays a stand-in, as in codec.h.
 KeelStatus keel_restore_unpack(KeelRestore *restore, KeelValue packed, KeelValue *value,
                                KeelError *error);
-
-// For packed data that nobody can take now: a form that follows its actors until the next save.
-KeelStatus keel_restore_keep(KeelRestore *restore, KeelValue packed, KeelValue *kept,
-                             KeelError *error);
 
 // Cannot fail. Gives the actors for actors_start, parents first, borrowed until the close.
 const KeelActorIds *keel_restore_commit(KeelRestore *restore);
