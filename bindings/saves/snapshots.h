@@ -6,7 +6,7 @@
 
 #include <lauxlib.h>
 
-// The runtime's world, prefabs, structs and players. Its `run` is 0, and it reports to the log.
+// The runtime's world, prefabs, structs and players. Its `run` is 0.
 KeelStage runtime_stage(Runtime *runtime, KeelMemory *memory);
 
 // world.snapshot and world.restore.

@@ -45,7 +45,7 @@ void keel_capture_close(KeelCapture *capture);
 
 // Making actors from records, which are not trusted: open, add each record, build, commit, close.
 // After a failure, only close. Between build and commit the new actors exist but are in no query,
-// and scripts may run: that is the time to end the old ones.
+// and scripts may run: that is the time to end the old ones. The new have KEEL_ACTOR_SET_ASIDE.
 typedef struct KeelRestore KeelRestore;
 
 KeelStatus keel_restore_open(KeelStage stage, KeelRestore **restore, KeelError *error);
@@ -74,10 +74,11 @@ const KeelActorIds *keel_restore_commit(KeelRestore *restore);
 // Without a commit, removes all that was built. Harmless on NULL.
 void keel_restore_close(KeelRestore *restore);
 
-// All records as one value, `{ format = 1, actors = { ... } }`.
+// All records as one value, `{ format = 1, actors = { ... }, given = { ... } }`.
 KeelStatus keel_snapshot_take(KeelStage stage, const KeelActorIds *actors, KeelValue *snapshot,
                               KeelError *error);
 
-// Opens, adds and builds such a value. The caller commits and closes.
+// Opens, adds and builds such a value. The caller commits and closes, and releases `given`: a list
+// of the new actors that stand for those which keel_snapshot_take was given.
 KeelStatus keel_snapshot_build(KeelStage stage, KeelValue snapshot, KeelRestore **restore,
-                               KeelError *error);
+                               KeelValue *given, KeelError *error);

@@ -15,7 +15,7 @@ struct KeelCapture {
 // A walk stops at what it has met before, so each actor costs one visit however often it is given.
 static bool gather(KeelCapture *capture, KeelActor *actor)
 {
-    if (!actor || actor->flags & (KEEL_ACTOR_ENDING | KEEL_ACTOR_UNSAVED | KEEL_ACTOR_STAGED) ||
+    if (!actor || actor->flags & (KEEL_ACTOR_ENDING | KEEL_ACTOR_UNSAVED | KEEL_ACTOR_SET_ASIDE) ||
         keel_map_get_id(&capture->places, actor->id)) {
         return true;
     }

@@ -106,7 +106,7 @@ static KeelStatus add_bare(KeelRestore *restore, Record *record, KeelError *erro
         return status;
     }
     record->built = actor->id;
-    keel_actor_set_flag(world, actor, KEEL_ACTOR_STAGED, true);
+    keel_actor_set_flag(world, actor, KEEL_ACTOR_SET_ASIDE, true);
     return record->onto == 0 || keel_actor_extras(actor) ? KEEL_OK : keel_fail_memory(error);
 }
 
@@ -263,7 +263,7 @@ static KeelStatus list_tree(KeelRestore *restore, Record *record, KeelError *err
         return KEEL_OK;
     }
     for (KeelActor *actor = root; actor; actor = keel_actor_walk(root, actor)) {
-        keel_actor_set_flag(restore->stage.world, actor, KEEL_ACTOR_STAGED, true);
+        keel_actor_set_flag(restore->stage.world, actor, KEEL_ACTOR_SET_ASIDE, true);
         if (!keel_array_push(restore->stage.memory, &restore->made, actor->id)) {
             return keel_fail_memory(error);
         }
@@ -318,7 +318,7 @@ const KeelActorIds *keel_restore_commit(KeelRestore *restore)
         const Record *record = record_built_as(restore, id);
         KeelActor *actor = keel_world_actor(world, record && record->onto ? record->onto : id);
         if (actor) {
-            keel_actor_set_flag(world, actor, KEEL_ACTOR_STAGED, false);
+            keel_actor_set_flag(world, actor, KEEL_ACTOR_SET_ASIDE, false);
             restore->made.items[count] = actor->id;
             count += !(actor->flags & KEEL_ACTOR_ABSENT);
         }

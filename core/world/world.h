@@ -20,10 +20,11 @@ typedef enum KeelActorFlag {
     KEEL_ACTOR_ENDING = 1 << 6,       // destroyed, and still readable for its end_play
     KEEL_ACTOR_SWITCHED_OFF = 1 << 7, // by its prefab's groups
     KEEL_ACTOR_INACTIVE = 1 << 8,     // it or an ancestor is switched off; the world keeps this
-    KEEL_ACTOR_SET_ASIDE = 1 << 9,    // the file that spawned it is being reloaded
+    KEEL_ACTOR_SET_ASIDE = 1 << 9,    // its file is being reloaded, or it is being restored
+    KEEL_ACTOR_ABSENT = 1 << 10,      // it only holds saved data, for a prefab that is not there
 
-    KEEL_ACTOR_UNLISTED =
-        KEEL_ACTOR_STATE | KEEL_ACTOR_ENDING | KEEL_ACTOR_INACTIVE | KEEL_ACTOR_SET_ASIDE,
+    KEEL_ACTOR_UNLISTED = KEEL_ACTOR_STATE | KEEL_ACTOR_ENDING | KEEL_ACTOR_INACTIVE |
+                          KEEL_ACTOR_SET_ASIDE | KEEL_ACTOR_ABSENT,
 } KeelActorFlag;
 
 typedef struct KeelTransform {
