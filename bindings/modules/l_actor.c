@@ -3,6 +3,7 @@
 #include "bindings/modules/l_component.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/world/lifecycle.h"
+#include "bindings/world/players.h"
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
 
@@ -406,6 +407,7 @@ static const Class actor_class = {
 // clang-format off
 static const Class *const classes[] = {
     [KEEL_ACTOR_REFERENCE] = &actor_class,
+    [KEEL_PLAYER_REFERENCE] = &player_class,
 };
 // clang-format on
 

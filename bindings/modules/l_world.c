@@ -6,6 +6,8 @@
 #include "bindings/vm/options.h"
 #include "bindings/vm/scratch.h"
 #include "bindings/world/component_life.h"
+#include "bindings/world/hooks.h"
+#include "bindings/world/players.h"
 #include "bindings/world/queries.h"
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
@@ -109,8 +111,14 @@ static int l_world_on_destroy(lua_State *L)
 }
 
 static const luaL_Reg own_functions[] = {
-    {"find", l_world_find},         {"count", l_world_count},           {"each", l_world_each},
-    {"on_spawn", l_world_on_spawn}, {"on_destroy", l_world_on_destroy}, {NULL, NULL},
+    {"hook", l_world_hook},
+    {"state", l_world_state},
+    {"find", l_world_find},
+    {"count", l_world_count},
+    {"each", l_world_each},
+    {"on_spawn", l_world_on_spawn},
+    {"on_destroy", l_world_on_destroy},
+    {NULL, NULL},
 };
 
 // clang-format off

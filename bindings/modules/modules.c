@@ -1,5 +1,7 @@
 #include "bindings/modules/modules.h"
 
+#include "bindings/world/players.h"
+
 #include "bindings/world/queries.h"
 
 // clang-format off
@@ -16,6 +18,7 @@ const Module *const standard_modules[] = {
     &loading_module,
     &log_module,
     &messages_module,
+    &players_module,
     &profile_module,
     &queries_module,
     &settings_module,

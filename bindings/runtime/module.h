@@ -35,8 +35,8 @@ typedef struct Module {
     // that end with it, or NULL if it is ending already.
     bool (*find_dependants)(lua_State *L, int argument, KeelList **dependants);
 
-    ModuleHook create; // the runtime has been made, and no package has loaded
-    ModuleHook start;  // every package has loaded; app.on_start has not run yet
+    ModuleHook create;      // the runtime has been made, and no package has loaded
+    ModuleHook start;       // every package has loaded; app.on_start has not run yet
     ModuleHook after_start; // each app.on_start callback has run up to its first wait
     ModuleHook step[PHASE_COUNT];
 

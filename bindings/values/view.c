@@ -3,6 +3,7 @@
 #include "bindings/values/from_lua.h"
 #include "bindings/values/references.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/cache.h"
 #include "bindings/vm/scratch.h"
 #include "core/value/struct.h"
 #include "core/value/table.h"
@@ -29,21 +30,6 @@ static View *view_at(lua_State *L, int index)
     return view && lua_rawlen(L, index) == sizeof *view && view->tag == &view_class ? view : NULL;
 }
 
-static void push_cache(lua_State *L)
-{
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &CACHE) != LUA_TNIL) {
-        return;
-    }
-    lua_pop(L, 1);
-    lua_newtable(L);
-    lua_createtable(L, 0, 1);
-    lua_pushliteral(L, "v");
-    lua_setfield(L, -2, "__mode");
-    lua_setmetatable(L, -2);
-    lua_pushvalue(L, -1);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &CACHE);
-}
-
 // Pushes the node's view, or nil, and says whether there is one. Does not allocate.
 static bool push_cached(lua_State *L, const KeelNode *node)
 {
@@ -58,7 +44,7 @@ static bool push_cached(lua_State *L, const KeelNode *node)
 static void cache_top(lua_State *L)
 {
     const View *view = lua_touserdata(L, -1);
-    push_cache(L);
+    push_weak_cache(L, &CACHE);
     lua_pushvalue(L, -2);
     lua_rawsetp(L, -2, view->value.node);
     lua_pop(L, 1);
@@ -83,7 +69,7 @@ void view_move(lua_State *L, KeelValue from, KeelValue to)
     int top = lua_gettop(L);
     if (!push_cached(L, to.node) && push_cached(L, from.node)) {
         View *view = lua_touserdata(L, -1);
-        push_cache(L);
+        push_weak_cache(L, &CACHE);
         lua_insert(L, -2);
         lua_rawsetp(L, -2, to.node); // first, as it alone can fail
         lua_pushnil(L);

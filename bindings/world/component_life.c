@@ -1,5 +1,6 @@
 // Any call into Lua may add or remove any component, so each is found afresh after one.
 #include "bindings/world/component_state.h"
+#include "bindings/world/foreign_component.h"
 
 static const char *const STAGE_METHODS[] = {
     [STAGE_INIT] = "init",
@@ -44,13 +45,14 @@ void push_component(lua_State *L, KeelComponent *component)
     if (&component_type_package(component->type)->vm == vm_of(L)) {
         component_push_self(L, component);
     } else {
-        luaL_error(L, "the component belongs to another package");
+        push_foreign_component(L, component);
     }
 }
 
 KeelComponent *to_component(lua_State *L, int index)
 {
-    KeelComponent *component = component_of_self(L, index);
+    KeelComponent *component =
+        lua_istable(L, index) ? component_of_self(L, index) : to_foreign_component(L, index);
     return component && !((Component *)component)->has_ended ? component : NULL;
 }
 
@@ -215,7 +217,8 @@ void components_abandon(ComponentType *type)
     Runtime *runtime = type->package->runtime;
     const TypeWatch *watch = components_of(runtime)->watch;
     while (type->core.components.last) {
-        KeelComponent *component = KEEL_CONTAINER(type->core.components.last, KeelComponent, in_type);
+        KeelComponent *component =
+            KEEL_CONTAINER(type->core.components.last, KeelComponent, in_type);
         bool was_ending = ((Component *)component)->is_ending;
         if (!end(runtime, (Component *)component, END_REMOVED)) {
             continue;
