@@ -64,7 +64,6 @@ typedef struct TypeWatch {
 typedef struct Components {
     KEEL_ARRAY(ComponentType *) types; // in load order, then in the order of definition
     KeelMap by_self;                   // components, by the address of their `self`
-    bool has_new_types;
     const TypeWatch *watch; // may be NULL
 
     // Kept by component_ticks.c, and put right when `types` changes.

@@ -39,9 +39,12 @@ static const char *to_type_name(lua_State *L, int index)
         const char *name = lua_tostring(L, index);
         return strlen(name) == lua_rawlen(L, index) ? name : NULL;
     }
+    if (!lua_istable(L, index)) {
+        return NULL;
+    }
     index = lua_absindex(L, index);
     push_names(L);
-    lua_pushvalue(L, index < lua_gettop(L) ? index : -1);
+    lua_pushvalue(L, index);
     lua_rawget(L, -2);
     const char *name = lua_tostring(L, -1);
     lua_pop(L, 2);
@@ -264,7 +267,6 @@ static void add_type(lua_State *L, TypeDefinition *definition, ComponentType *pa
         raise_error(L, "not enough memory");
     }
     definition->type = type;
-    components_of(runtime)->has_new_types |= type->is_new;
     types_announce(runtime);
 }
 

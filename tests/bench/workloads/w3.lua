@@ -50,5 +50,5 @@ return {
   must_reach = 1 / 1.4,
   aim = 1 / 1.1,
   keel = { host = "keel", flags = { "--fast" }, run = run_keel },
-  peer = { host = "lua5.4", name = "Bare loop on Lua 5.4", run = run_bare_loop },
+  peer = { host = "lua", name = "Bare loop on Lua 5.4", run = run_bare_loop },
 }
