@@ -1,8 +1,8 @@
 // The registry as plain tables, for the console's listings.
 #include "bindings/console/console.h"
 #include "bindings/console/visit.h"
-#include "bindings/modules/bundles.h"
-#include "bindings/modules/holds.h"
+#include "bindings/loading/bundles.h"
+#include "bindings/loading/holds.h"
 #include "bindings/runtime/timers.h"
 
 static void set_text(lua_State *L, const char *key, const char *text)

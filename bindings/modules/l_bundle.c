@@ -1,6 +1,6 @@
 /// Loads files on worker threads, and keeps them in memory for as long as they are wanted.
 /// @module bundle
-#include "bindings/modules/bundles.h"
+#include "bindings/loading/bundles.h"
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/handles.h"
 #include "bindings/values/convert.h"

@@ -1,9 +1,8 @@
 /// Values to and from JSON text.
 /// @module json
-#include "bindings/modules/l_json.h"
-
 #include "bindings/modules/modules.h"
 #include "bindings/values/convert.h"
+#include "bindings/values/json_text.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
 #include "bindings/vm/scratch.h"
@@ -11,26 +10,6 @@
 
 /// @class keel.JsonOptions
 /// @field pretty? boolean one member to a line, indented by two spaces
-
-int push_json(lua_State *L, const char *bytes, size_t size, const char *name)
-{
-    KeelValue *value = push_value_guard(L);
-    int guard = lua_gettop(L);
-    KeelError error;
-    KeelStatus status = keel_json_decode(vm_of(L)->memory, bytes, size, value, &error);
-    check_memory(L, status != KEEL_NO_MEMORY);
-    if (status != KEEL_OK) {
-        if (name) {
-            keel_error_set(&error, "%s: %s", name, error.message);
-        }
-        lua_pop(L, 1);
-        return push_failure(L, error.message);
-    }
-    push_value(L, *value);
-    close_value_guard(L, guard);
-    lua_remove(L, guard);
-    return 1;
-}
 
 /// The value that a JSON text holds, or nil and a message with the line and column of the mistake.
 /// `null` reads as nil, and of two equal keys the last one counts.

@@ -1,7 +1,7 @@
 /// Loading holds. Whatever must finish before the game shows adds a hold, and a loading screen
 /// stays up while there are any.
 /// @module loading
-#include "bindings/modules/holds.h"
+#include "bindings/loading/holds.h"
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/handles.h"
 #include "bindings/runtime/tasks.h"

@@ -1,7 +1,8 @@
 #include "bindings/modules/modules.h"
 
+#include "bindings/loading/bundles.h"
+#include "bindings/loading/holds.h"
 #include "bindings/world/players.h"
-
 #include "bindings/world/queries.h"
 
 // clang-format off

@@ -4,7 +4,6 @@
 #include "bindings/runtime/module.h"
 
 extern const Module app_module;
-extern const Module bundle_module;
 extern const Module clock_module;
 extern const Module component_changes_module;
 extern const Module components_module;
@@ -13,7 +12,6 @@ extern const Module files_module;
 extern const Module grid_module;
 extern const Module handle_module;
 extern const Module json_module;
-extern const Module loading_module;
 extern const Module log_module;
 extern const Module messages_module;
 extern const Module profile_module;

@@ -1,7 +1,7 @@
 // A runtime's bundles, for keel.bundle and for other modules. registry_release ends a bundle.
 #pragma once
 
-#include "bindings/modules/asset_objects.h"
+#include "bindings/loading/asset_objects.h"
 #include "bindings/runtime/registry.h"
 
 typedef struct Bundle Bundle;
@@ -29,6 +29,7 @@ typedef struct Bundles {
     AssetSweep sweep;
 } Bundles;
 
+extern const Module bundle_module;
 extern const Class bundle_class;
 extern const EntryKind bundle_kind;
 

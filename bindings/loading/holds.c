@@ -1,6 +1,5 @@
-#include "bindings/modules/holds.h"
+#include "bindings/loading/holds.h"
 
-#include "bindings/modules/modules.h"
 #include "bindings/runtime/runner.h"
 #include "bindings/runtime/tasks.h"
 #include "bindings/runtime/tracing.h"

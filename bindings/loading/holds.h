@@ -30,6 +30,7 @@ typedef struct Holds {
     ProgressLine line;
 } Holds;
 
+extern const Module loading_module;
 extern const Class hold_class;
 extern const EntryKind hold_kind;
 

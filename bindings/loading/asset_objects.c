@@ -1,6 +1,6 @@
-#include "bindings/modules/asset_objects.h"
+#include "bindings/loading/asset_objects.h"
 
-#include "bindings/modules/l_json.h"
+#include "bindings/values/json_text.h"
 #include "bindings/vm/arguments.h"
 
 /// A loaded file. It stays in memory for as long as this object, or a bundle of it, does. Two

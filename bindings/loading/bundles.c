@@ -1,7 +1,6 @@
-#include "bindings/modules/bundles.h"
+#include "bindings/loading/bundles.h"
 
-#include "bindings/modules/holds.h"
-#include "bindings/modules/modules.h"
+#include "bindings/loading/holds.h"
 #include "bindings/runtime/handles.h"
 
 Bundles *bundles_of(const Runtime *runtime)
