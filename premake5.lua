@@ -39,7 +39,7 @@ local function join(...)
 end
 
 -- What each layer may use, by pkg-config name.
-local CORE_LIBRARIES = { "jansson", "libutf8proc" }
+local CORE_LIBRARIES = { "jansson", "libutf8proc", "zlib" }
 local BINDINGS_LIBRARIES = join(CORE_LIBRARIES, { "lua5.4" })
 local HOST_LIBRARIES =
   join(BINDINGS_LIBRARIES, { "libzip", "libdeflate", "libuv", "spng", "libturbojpeg" })

@@ -25,7 +25,9 @@ static KeelStatus copy_table(KeelNode *copy, const KeelNode *node)
     size_t cursor = node->list.count;
     while (status == KEEL_OK && keel_table_next(node, &cursor, &pair)) {
         copy->size += (uint32_t)keel_key_size(pair.key);
-        status = keel_node_fill(copy, keel_entries_add(&copy->entries, pair.key), pair.value);
+        KeelSlot *slot = keel_entries_add(&copy->entries, pair.key);
+        slot->is_added = false;
+        status = keel_node_fill(copy, slot, pair.value);
     }
     return status;
 }

@@ -107,23 +107,32 @@ static bool allocate(KeelMemory *memory, KeelEntries *entries, size_t capacity)
     return true;
 }
 
+static bool is_kept(const KeelEntry *entry)
+{
+    return entry->slot.value.type != KEEL_NIL || entry->slot.is_overridden;
+}
+
 bool keel_entries_reserve(KeelMemory *memory, KeelEntries *entries, size_t extra)
 {
     if (extra <= entries->capacity - entries->count) {
         return true;
     }
+    size_t kept = 0;
+    for (size_t i = 0; i < entries->count; i++) {
+        kept += is_kept(&entries->items[i]);
+    }
     KeelEntries compact = {0};
-    if (extra > KEEL_VALUE_SIZE_LIMIT ||
-        !allocate(memory, &compact, (size_t)entries->live * 2 + extra)) {
+    if (extra > KEEL_VALUE_SIZE_LIMIT || !allocate(memory, &compact, kept * 2 + extra)) {
         return false;
     }
     for (size_t i = 0; i < entries->count; i++) {
-        if (entries->items[i].slot.value.type == KEEL_NIL) {
-            keel_value_release(entries->items[i].key);
-        } else {
+        if (is_kept(&entries->items[i])) {
             push(&compact, entries->items[i]);
+        } else {
+            keel_value_release(entries->items[i].key);
         }
     }
+    compact.live = entries->live;
     keel_free(entries->items);
     *entries = compact;
     return true;
@@ -132,7 +141,7 @@ bool keel_entries_reserve(KeelMemory *memory, KeelEntries *entries, size_t extra
 KeelSlot *keel_entries_add(KeelEntries *entries, KeelValue key)
 {
     KeelEntry entry = {.key = keel_value_retain(key)};
-    keel_entries_extract(entries, key);
+    entry.slot.is_added = !keel_entries_extract(entries, key).is_overridden;
     return &push(entries, entry)->slot;
 }
 

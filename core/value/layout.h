@@ -8,11 +8,15 @@
 
 typedef struct KeelSlot {
     KeelValue value;
-    uint64_t version : 63; // kept for the fields of a root struct
+    uint64_t stamp : 62; // a root struct's field: its version; a list's item: its selector, or 0
     uint64_t is_overridden : 1;
+    uint64_t is_added : 1; // a write made the key, so removing it again leaves no override
 } KeelSlot;
 
-// A cleared entry keeps its key, so that a walk can go on from it. One whose key is nil is dead.
+#define KEEL_STAMP_MASK ((UINT64_C(1) << 62) - 1)
+
+// A cleared entry keeps its key, so that a walk can go on from it, and stays for as long as it is
+// marked, to say that the key was removed. One whose key is nil is dead.
 typedef struct KeelEntry {
     KeelValue key;
     KeelSlot slot;
@@ -38,7 +42,8 @@ struct KeelNode {
     KeelType type;
     uint16_t field; // where it is, or last was, if its home is a struct
     uint8_t height; // at least the levels that it spans; not lowered when something is removed
-    bool is_overridden;
+    bool is_overridden : 1;
+    bool is_grafted : 1; // only within keel_graft
 
     union {
         struct { // a struct

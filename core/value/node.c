@@ -168,6 +168,8 @@ void keel_node_clear_marks(KeelNode *node)
     KeelSlot *slot;
     for (size_t i = 0; (slot = keel_node_slot(node, i)); i++) {
         slot->is_overridden = false;
+        slot->is_added = false;
+        slot->stamp = node->type == KEEL_STRUCT ? slot->stamp : 0;
         if (keel_is_node(slot->value)) {
             keel_node_clear_marks(slot->value.node);
         }

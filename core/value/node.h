@@ -49,8 +49,8 @@ void keel_node_set_owner(KeelNode *root, const KeelOwner *owner);
 // The owner of the tree that the node is in, or NULL.
 const KeelOwner *keel_node_owner(const KeelNode *node);
 
-// Whether a table or a set is overridden as a whole: it lost a key, or its list was resized or
-// reordered. The marks of single slots are read through table.h and struct.h.
+// Whether a table or a set is overridden as a whole: its list was resized or reordered.
+// The marks of single slots are read through table.h and struct.h.
 bool keel_node_is_overridden(const KeelNode *node);
 void keel_node_mark_overridden(KeelNode *node);
 

@@ -3,10 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_keys(const void *first, const void *second)
+int keel_key_compare(KeelValue a, KeelValue b)
 {
-    KeelValue a = ((const KeelPair *)first)->key;
-    KeelValue b = ((const KeelPair *)second)->key;
     if (keel_is_number(a) && keel_is_number(b)) {
         return keel_number_compare(a, b);
     }
@@ -24,6 +22,11 @@ static int compare_keys(const void *first, const void *second)
     size_t common = a.string->size < b.string->size ? a.string->size : b.string->size;
     int order = memcmp(a.string->bytes, b.string->bytes, common);
     return order != 0 ? order : (a.string->size > common) - (b.string->size > common);
+}
+
+static int compare_keys(const void *first, const void *second)
+{
+    return keel_key_compare(((const KeelPair *)first)->key, ((const KeelPair *)second)->key);
 }
 
 void keel_pairs_sort(KeelPair *pairs, size_t count)

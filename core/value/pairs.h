@@ -5,3 +5,6 @@
 
 // By key: booleans, numbers, strings by their bytes, and actors and players oldest first.
 void keel_pairs_sort(KeelPair *pairs, size_t count);
+
+// Below, at or above zero, as `a` comes before `b` in that order, is it, or comes after it.
+int keel_key_compare(KeelValue a, KeelValue b);

@@ -97,5 +97,5 @@ uint64_t keel_struct_version(const KeelNode *instance)
 
 uint64_t keel_struct_field_version(const KeelNode *instance, size_t field)
 {
-    return instance->fields[field].version;
+    return instance->fields[field].stamp;
 }

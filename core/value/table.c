@@ -137,6 +137,8 @@ static KeelSlot *add_slot(KeelNode *table, KeelValue key)
     if (is_next) {
         spill_list(table);
     }
+    // A patch could not tell such a key from an item that its list has lost.
+    table->is_overridden |= table->list.count > 0 && is_position(key, SIZE_MAX);
     return keel_entries_add(&table->entries, key);
 }
 

@@ -104,7 +104,7 @@ static void raise_heights(KeelNode *node, size_t below)
     }
 }
 
-static bool is_same(KeelValue a, KeelValue b)
+bool keel_value_is_same(KeelValue a, KeelValue b)
 {
     if (a.type != b.type) {
         return false;
@@ -115,12 +115,18 @@ static bool is_same(KeelValue a, KeelValue b)
     return keel_is_node(a) ? a.node == b.node : keel_value_equal(a, b);
 }
 
+static bool is_in_list(const KeelNode *node, const KeelSlot *slot)
+{
+    return node->type != KEEL_STRUCT &&
+           (uintptr_t)slot - (uintptr_t)node->list.items < node->list.count * sizeof *slot;
+}
+
 void keel_write_commit(KeelWrite *write, KeelSlot *slot)
 {
-    bool is_change = !is_same(slot->value, write->value);
+    bool is_change = !keel_value_is_same(slot->value, write->value);
     if (keel_is_node(write->value)) {
         raise_heights(write->node, write->value.node->height);
-        if (is_change && write->node->type != KEEL_STRUCT && is_coming_home(write)) {
+        if (is_change && is_in_list(write->node, slot) && is_coming_home(write)) {
             write->node->is_overridden = true; // an element has moved
         }
     }
@@ -134,9 +140,10 @@ void keel_write_clear(KeelWrite *write, KeelSlot *slot)
 {
     write->growth -= (int64_t)keel_value_size(slot->value);
     write->is_change = true;
-    write->node->is_overridden = true;
+    bool is_item = is_in_list(write->node, slot);
+    write->node->is_overridden |= is_item;
     keel_node_place(write->node, slot, (KeelValue){0});
-    slot->is_overridden = false;
+    slot->is_overridden = !is_item && !slot->is_added;
 }
 
 void keel_write_end(const KeelWrite *write)
@@ -154,7 +161,7 @@ void keel_write_end(const KeelWrite *write)
         return;
     }
     if (write->is_change) {
-        node->fields[field].version = ++node->version & INT64_MAX;
+        node->fields[field].stamp = ++node->version & KEEL_STAMP_MASK;
     }
     if (node->owner && node->owner->written) {
         node->owner->written(node->owner->context, field);

@@ -24,9 +24,12 @@ KeelStatus keel_write_refuse_memory(KeelWrite *write, KeelError *error);
 // Stores the value, marks the slot, and ends the write.
 void keel_write_commit(KeelWrite *write, KeelSlot *slot);
 
-// Empties a slot of a table or a set, marks the whole node, and adds to the write's growth.
-// When the node is in order again, end the write.
+// Empties a slot of a table or a set, and adds to the write's growth. An item of a list marks the
+// whole node, and any other key only itself. When the node is in order again, end the write.
 void keel_write_clear(KeelWrite *write, KeelSlot *slot);
 
 // Brings the sizes and the version up to date, and tells the owner.
 void keel_write_end(const KeelWrite *write);
+
+// Whether writing one over the other is no change: the same node, or a scalar of the same type.
+bool keel_value_is_same(KeelValue a, KeelValue b);
