@@ -65,6 +65,7 @@ static int l_settings_define(lua_State *L)
         .package = package->vm.name,
         .name = option_name(L, "name"),
         .schemas = &package->runtime->schemas,
+        .is_stored_whole = true,
     };
     KeelBlockDefinition definition = {
         .page = option_name(L, "page"),

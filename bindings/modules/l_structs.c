@@ -16,12 +16,13 @@
 /// @class keel.FieldDeclaration
 /// @field [1] string the name
 /// @field [2]? any the default
-/// @field type? "boolean"|"number"|"integer"|"string"|"table"|"struct"|"structs"
+/// @field type? "boolean"|"number"|"integer"|"string"|"actor"|"player"|"table"|"struct"|"structs"
 /// @field min? number
 /// @field max? number
 /// @field choices? (string|number)[] the only values allowed
 /// @field base? keel.StructType|string what a struct, or each one in a set, must be or extend
 /// @field exclude_base? boolean allows only the types that extend `base`
+/// @field save? boolean false leaves a component's field out of saves
 /// @field label? string
 /// @field category? string
 /// @field description? string
@@ -110,7 +111,7 @@ static int l_structs_define(lua_State *L)
     luaL_checktype(L, 1, LUA_TTABLE);
     check_options(L, 1, options);
     option_require(L, 1, "name");
-    KeelSchemaDefinition definition = {.package = vm_of(L)->name};
+    KeelSchemaDefinition definition = {.package = vm_of(L)->name, .is_stored_whole = true};
     definition.name = option_text(L, 1, "name", NULL);
     definition.parent = push_type_option(L, "extends");
     definition.schemas = &runtime_of(L)->schemas;

@@ -285,14 +285,13 @@ static KeelStatus copy(Copier *copier, int index, KeelValue *value)
     if (scalar_from_lua(copier->L, index, value)) {
         return charge(copier, keel_value_size(*value));
     }
-    switch (lua_type(copier->L, index)) {
-    case LUA_TSTRING:
+    if (lua_type(copier->L, index) == LUA_TSTRING) {
         return copy_string(copier, index, value);
-    case LUA_TTABLE:
-        return copy_table(copier, index, value);
-    default:
-        return copy_view(copier, index, value);
     }
+    if (has_component_metatable(copier->L, index)) {
+        return offend(copier, KEEL_INVALID, "; pass its actor", "a component");
+    }
+    return (lua_istable(copier->L, index) ? copy_table : copy_view)(copier, index, value);
 }
 
 static KeelStatus run(lua_State *L, int index, bool is_field_list, KeelValue *value,

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+// Its address is a key in metatables.
+static const char COMPONENT_MARK = 0;
+
 static int prefab_refs_equal(lua_State *L)
 {
     const char *left = to_prefab_ref(L, 1);
@@ -36,4 +39,20 @@ void push_prefab_ref(lua_State *L, const char *path)
 const char *to_prefab_ref(lua_State *L, int index)
 {
     return class_test(L, index, &prefab_ref_class);
+}
+
+void mark_component_metatable(lua_State *L)
+{
+    lua_pushboolean(L, true);
+    lua_rawsetp(L, -2, &COMPONENT_MARK);
+}
+
+bool has_component_metatable(lua_State *L, int index)
+{
+    if (!lua_getmetatable(L, index)) {
+        return false;
+    }
+    bool is_marked = lua_rawgetp(L, -1, &COMPONENT_MARK) != LUA_TNIL;
+    lua_pop(L, 2);
+    return is_marked;
 }

@@ -31,3 +31,10 @@ void push_prefab_ref(lua_State *L, const char *path);
 
 // Its path, borrowed, or NULL if something else is there. Does not allocate.
 const char *to_prefab_ref(lua_State *L, int index);
+
+// Marks the metatable on top of the stack as that of components. They are refused as values, where
+// a table would otherwise be copied without its declared fields and methods.
+void mark_component_metatable(lua_State *L);
+
+// Whether the value at the index has such a metatable. Does not allocate.
+bool has_component_metatable(lua_State *L, int index);

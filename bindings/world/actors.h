@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bindings/runtime/registry.h"
+#include "bindings/values/references.h"
 #include "core/world/filter.h"
 
 // The state of world_module.
@@ -31,11 +32,7 @@ static inline const KeelWorld *peek_world(lua_State *L)
 // Pushes nil for 0. Does not allocate.
 static inline void push_actor(lua_State *L, KeelActorId id)
 {
-    if (id == 0) {
-        lua_pushnil(L);
-    } else {
-        lua_pushlightuserdata(L, (void *)(uintptr_t)id); // NOLINT(performance-no-int-to-ptr)
-    }
+    push_reference(L, id);
 }
 
 // The id at the index, living or not; 0 if that is no actor.

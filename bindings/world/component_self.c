@@ -241,6 +241,7 @@ void self_push_metatable(lua_State *L, const char *name)
     lua_getfield(L, -1, "__methods");
     lua_remove(L, -2);
     luaL_setfuncs(L, metamethods, METHODS_UPVALUE);
+    mark_component_metatable(L);
     lua_pushstring(L, name);
     lua_setfield(L, -2, "__name");
     lua_pushboolean(L, false);

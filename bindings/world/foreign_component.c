@@ -38,6 +38,9 @@ void push_foreign_component(lua_State *L, KeelComponent *component)
     push_weak_cache(L, &FOREIGNERS);
     if (lua_rawgeti(L, -1, (lua_Integer)component->id) == LUA_TNIL) {
         lua_pop(L, 1);
+        class_push_metatable(L, &foreign_class);
+        mark_component_metatable(L);
+        lua_pop(L, 1);
         const KeelString *name = component->type->schema->name.string;
         Foreign *foreign = class_new(L, &foreign_class, sizeof *foreign + name->size + 1, 0);
         foreign->id = component_id(component);

@@ -124,11 +124,6 @@ static KeelStatus check_storable(const KeelSchema *schema, KeelError *error)
                              "store a name or an id",
                              keel_field_name(field), keel_field_type_name(field->type));
         }
-        if (field->is_unsaved) {
-            return keel_fail(error, KEEL_INVALID,
-                             "the setting '%s' cannot have 'save = false', which is for components",
-                             keel_field_name(field));
-        }
     }
     return KEEL_OK;
 }

@@ -199,6 +199,9 @@ static KeelStatus read_texts_and_bounds(const Reader *reader)
 static KeelStatus read_flags(const Reader *reader)
 {
     KeelValue save = option(reader, "save");
+    if (save.type != KEEL_NIL && reader->definition->is_stored_whole) {
+        return keel_fail(reader->error, KEEL_INVALID, "'save' is only for a component's fields");
+    }
     if (save.type != KEEL_NIL) {
         reader->field->is_unsaved = !save.boolean;
     }

@@ -39,6 +39,7 @@ typedef struct KeelSchemaDefinition {
     KeelSchema *parent;         // or NULL
     KeelValue fields;           // a list of `{ name, default, option = ... }`, or nil
     const KeelSchemas *schemas; // where the `base` options, which are names, are looked up
+    bool is_stored_whole;       // so no field may say `save = false`
 } KeelSchemaDefinition;
 
 // The new schema is in no lookup: see schemas.h.

@@ -78,7 +78,8 @@ KeelValue test_value(KeelMemory *memory, const char *text)
 KeelSchema *test_schema(KeelMemory *memory, KeelSchemas *schemas, const char *name,
                         KeelSchema *parent, const char *fields)
 {
-    KeelSchemaDefinition definition = {"test", name, parent, test_value(memory, fields), schemas};
+    KeelSchemaDefinition definition = {"test", name, parent, test_value(memory, fields),
+                                       .schemas = schemas};
     KeelSchema *schema = NULL;
     KeelError error = {""};
     keel_schema_new(memory, definition, &schema, &error);
