@@ -176,7 +176,7 @@ static KeelSchema *define(Types *types, const char *name, KeelSchema *parent, co
         keel_table_take_named(field, "2", (KeelValue){0}, NULL);
     }
     KeelSchema *schema = NULL;
-    KeelSchemaDefinition definition = {"main", name, parent, list, &types->schemas};
+    KeelSchemaDefinition definition = {"main", name, parent, list, .schemas = &types->schemas};
     assert_int_equal(keel_schema_new(types->memory, definition, &schema, NULL), KEEL_OK);
     assert_int_equal(keel_schemas_put(types->memory, &types->schemas, schema), KEEL_OK);
     keel_schema_release(schema);

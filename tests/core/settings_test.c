@@ -55,7 +55,7 @@ static KeelSchema *make_schema(Game *game, const char *package, const char *name
         assert_int_equal(keel_table_append(fields.node, field, NULL), KEEL_OK);
     }
     KeelSchema *schema = NULL;
-    KeelSchemaDefinition definition = {package, name, NULL, fields, &game->schemas};
+    KeelSchemaDefinition definition = {package, name, NULL, fields, .schemas = &game->schemas};
     assert_int_equal(keel_schema_new(game->memory, definition, &schema, NULL), KEEL_OK);
     keel_value_release(fields);
     keel_value_release(list);
@@ -433,7 +433,7 @@ static void a_block_is_replaced_or_comes_back(void **state)
     open_game(&game, *state);
     KeelValue fields = test_value(game.memory, "{{'a',5},{'b',6}}");
     KeelSchema *schema = NULL;
-    KeelSchemaDefinition definition = {"game", "Block", NULL, fields, &game.schemas};
+    KeelSchemaDefinition definition = {"game", "Block", NULL, fields, .schemas = &game.schemas};
     assert_int_equal(keel_schema_new(game.memory, definition, &schema, NULL), KEEL_OK);
     game.override = "block.b=9";
     start(&game);

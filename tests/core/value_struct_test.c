@@ -197,7 +197,7 @@ static void defining_and_making_survive_each_failed_allocation(void **state)
 {
     Types types = define_types(*state);
     KeelSchemaDefinition definition = {"test", "Big", types.bag, test_value(*state, BAG_FIELDS),
-                                       &types.schemas};
+                                       .schemas = &types.schemas};
     KeelValue given = test_value(*state, "{items={{1}},range={metres=3},options={},next={hp=1}}");
     KeelNode *options = keel_table_get_named(given.node, "options", strlen("options")).node;
     assert_int_equal(keel_table_append(options, test_struct(*state, types.range), NULL), KEEL_OK);
