@@ -213,8 +213,11 @@ static int push_found(lua_State *L, int argument, Request *request)
         lua_settop(L, request->into);
     }
     int list = lua_gettop(L);
+    const KeelBody *bodies = request->world->space.bodies.items;
     for (size_t i = 0; i < hits->count; i++) {
-        push_actor(L, hits->items[i].actor);
+        KeelActorId id = hits->items[i].actor;
+        __builtin_prefetch(&bodies[keel_reference_slot(id)]); // any use of the actor starts there
+        push_actor(L, id);
         lua_rawseti(L, list, (lua_Integer)i + 1);
     }
     cut_list(L, list, hits->count);

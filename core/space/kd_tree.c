@@ -8,6 +8,12 @@ enum { MERGE_SIZE = KEEL_LEAF_SIZE * 5 / 8 };
 // Powers of two, so that every halving is exact.
 static const KeelExtent EVERYWHERE = {{-0x1p500, -0x1p500, 0}, {0x1p500, 0x1p500, KEEL_SLOT_COUNT}};
 
+// Branches are kept together, since every search passes through a dozen of them.
+typedef struct KeelBranchBlock {
+    struct KeelBranchBlock *next;
+    KeelBranch branches[46]; // a page of memory
+} KeelBranchBlock;
+
 static double coordinate(KeelPointEntry entry, KeelCut cut)
 {
     if (cut == KEEL_CUT_SLOT) {
@@ -127,16 +133,41 @@ static KeelLeaf *new_leaf(KeelMemory *memory)
     return leaf;
 }
 
+static void spare_branch(KeelPointIndex *index, KeelBranch *branch)
+{
+    branch->node.parent = index->spare_branches;
+    index->spare_branches = branch;
+}
+
+// Makes sure of a spare one. False when out of memory.
+static bool reserve_branch(KeelPointIndex *index)
+{
+    if (index->spare_branches) {
+        return true;
+    }
+    KeelBranchBlock *block = keel_allocate(index->memory, sizeof *block);
+    if (!block) {
+        return false;
+    }
+    block->next = index->branch_blocks;
+    index->branch_blocks = block;
+    for (size_t i = 0; i < KEEL_COUNT(block->branches); i++) {
+        spare_branch(index, &block->branches[i]);
+    }
+    return true;
+}
+
 // Puts a branch that cuts the span in the node's place. The node goes on the side of its own
 // lowest corner, and an empty leaf, which is returned, on the other. NULL when out of memory.
 static KeelLeaf *fork_at(KeelPointIndex *index, KeelKdNode *node, const KeelExtent *span)
 {
-    KeelBranch *branch = keel_allocate(index->memory, sizeof *branch);
-    KeelLeaf *leaf = branch ? new_leaf(index->memory) : NULL;
+    KeelLeaf *leaf = reserve_branch(index) ? new_leaf(index->memory) : NULL;
     if (!leaf) {
-        keel_free(branch);
         return NULL;
     }
+    KeelBranch *branch = index->spare_branches;
+    index->spare_branches = branch->node.parent;
+    *branch = (KeelBranch){0};
     find_cut(branch, room_of(node), span);
     int side = node->extent.low[branch->node.cut] >= branch->middle;
     replace(index, node, &branch->node);
@@ -222,7 +253,7 @@ static KeelLeaf *merge(KeelPointIndex *index, KeelLeaf *leaf)
         append(index, heir, leaf->entries[i]);
     }
     replace(index, &parent->node, sibling);
-    keel_free(parent);
+    spare_branch(index, parent);
     keel_free(leaf);
     return heir;
 }
@@ -242,11 +273,23 @@ void keel_kd_tree_remove(KeelPointIndex *index, KeelLeaf *leaf, uint32_t offset)
     }
 }
 
-void keel_kd_tree_free(KeelKdNode *node)
+static void free_leaves(KeelKdNode *node)
 {
-    if (node && node->cut != KEEL_UNCUT) {
-        keel_kd_tree_free(((KeelBranch *)node)->children[0]);
-        keel_kd_tree_free(((KeelBranch *)node)->children[1]);
+    while (node && node->cut != KEEL_UNCUT) {
+        free_leaves(((KeelBranch *)node)->children[0]);
+        node = ((KeelBranch *)node)->children[1];
     }
     keel_free(node);
+}
+
+void keel_kd_tree_free(KeelPointIndex *index)
+{
+    free_leaves(index->root);
+    while (index->branch_blocks) {
+        KeelBranchBlock *block = index->branch_blocks;
+        index->branch_blocks = block->next;
+        keel_free(block);
+    }
+    index->root = NULL;
+    index->spare_branches = NULL;
 }

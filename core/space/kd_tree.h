@@ -50,4 +50,4 @@ static inline bool keel_extent_covers(const KeelExtent *extent, KeelVec2 point)
 bool keel_kd_tree_add(KeelPointIndex *index, KeelPointEntry entry);
 void keel_kd_tree_remove(KeelPointIndex *index, KeelLeaf *leaf, uint32_t offset);
 
-void keel_kd_tree_free(KeelKdNode *node);
+void keel_kd_tree_free(KeelPointIndex *index);

@@ -52,9 +52,12 @@ static void take_in_strays(KeelPointIndex *index)
     }
 }
 
-static void refile(KeelPointIndex *index, KeelPointEntry entry)
+// Kept apart, so that the common case is small enough to be inlined.
+__attribute__((noinline)) static void refile(KeelPointIndex *index, KeelActorId actor, double x,
+                                             double y)
 {
-    keel_point_index_remove(index, keel_reference_slot(entry.actor));
+    KeelPointEntry entry = {{x, y}, actor};
+    keel_point_index_remove(index, keel_reference_slot(actor));
     if (keel_kd_tree_add(index, entry)) {
         take_in_strays(index);
     } else {
@@ -62,20 +65,28 @@ static void refile(KeelPointIndex *index, KeelPointEntry entry)
     }
 }
 
-void keel_point_index_put(KeelPointIndex *index, KeelActorId actor, KeelVec2 point)
+void keel_point_index_put(KeelPointIndex *index, KeelActorId actor, double x, double y)
 {
     KeelPointPlace place = index->places.items[keel_reference_slot(actor)];
-    if (place.leaf && keel_extent_covers(&place.leaf->node.extent, point)) {
-        place.leaf->entries[place.offset] = (KeelPointEntry){point, actor};
+    if (place.leaf && keel_extent_covers(&place.leaf->node.extent, (KeelVec2){x, y})) {
+        place.leaf->entries[place.offset].point = (KeelVec2){x, y};
     } else {
-        refile(index, (KeelPointEntry){point, actor});
+        refile(index, actor, x, y);
+    }
+}
+
+void keel_point_index_prefetch(const KeelPointIndex *index, uint32_t slot)
+{
+    KeelPointPlace place = index->places.items[slot];
+    if (place.leaf) {
+        __builtin_prefetch(&place.leaf->node.extent);
+        __builtin_prefetch(&place.leaf->entries[place.offset], true);
     }
 }
 
 void keel_point_index_free(KeelPointIndex *index)
 {
-    keel_kd_tree_free(index->root);
-    index->root = NULL;
+    keel_kd_tree_free(index);
     keel_array_free(&index->places);
     keel_array_free(&index->strays);
 }

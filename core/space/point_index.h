@@ -28,6 +28,8 @@ typedef struct KeelPointIndex {
     KeelMemory *memory;
     struct KeelKdNode *root;
     KEEL_ARRAY(struct KeelPointPlace) places; // by slot
+    struct KeelBranchBlock *branch_blocks;
+    struct KeelBranch *spare_branches; // chained by their parents
 
     // Those that the tree had no memory for. Every query reads them all, until they are taken in.
     KEEL_ARRAY(KeelPointEntry) strays;
@@ -36,8 +38,13 @@ typedef struct KeelPointIndex {
 // Makes room for the actors of all slots up to this one. False when out of memory.
 bool keel_point_index_reserve(KeelPointIndex *index, uint32_t slot);
 
-// Adds the actor or moves it, to a point within the limit. Given its room, this cannot fail.
-void keel_point_index_put(KeelPointIndex *index, KeelActorId actor, KeelVec2 point);
+// Adds the actor, whose slot no other holds, or moves it, to a point within the limit. Given its
+// room, this cannot fail. The point comes as two numbers because gcc passes a KeelVec2 through
+// memory, with a stall.
+void keel_point_index_put(KeelPointIndex *index, KeelActorId actor, double x, double y);
+
+// A hint that the actor in a slot, which has its room, is about to be put.
+void keel_point_index_prefetch(const KeelPointIndex *index, uint32_t slot);
 
 // Harmless on a slot that it does not hold.
 void keel_point_index_remove(KeelPointIndex *index, uint32_t slot);

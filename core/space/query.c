@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { CACHE_LINE_SIZE = 64 };
+
 static const double NO_REACH = -1;
 
 KeelArea keel_area_circle(KeelVec2 center, double radius)
@@ -82,12 +84,21 @@ static bool reaches(const KeelArea *area, const KeelKdNode *node)
     return x * x + y * y <= area->reach && (!area->has_box || box_meets(area, low, high));
 }
 
+// Nodes lie all over the heap, and waiting for them is most of what a search costs.
+static void prefetch(const void *block, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE_SIZE) {
+        __builtin_prefetch((const char *)block + offset);
+    }
+}
+
 static void descend(Walk *walk, const KeelKdNode *node)
 {
     const KeelArea *area = walk->area;
     while (reaches(area, node)) {
         if (node->cut == KEEL_UNCUT) {
             const KeelLeaf *leaf = (const KeelLeaf *)node;
+            prefetch(leaf->entries, leaf->count * sizeof *leaf->entries);
             scan(walk, leaf->entries, leaf->count);
             return;
         }
@@ -98,6 +109,7 @@ static void descend(Walk *walk, const KeelKdNode *node)
         if (gap * gap > area->reach) {
             node = branch->children[near];
         } else {
+            prefetch(branch->children[!near], sizeof(KeelBranch));
             descend(walk, branch->children[near]);
             node = branch->children[!near];
         }
@@ -107,10 +119,7 @@ static void descend(Walk *walk, const KeelKdNode *node)
 void keel_point_index_visit(const KeelPointIndex *index, const KeelArea *area, KeelVisitHits visit,
                             void *context)
 {
-    Walk walk; // without an initialiser, which would clear the batch
-    walk.area = area;
-    walk.visit = visit;
-    walk.context = context;
+    Walk walk = {.area = area, .visit = visit, .context = context};
     if (index->root) {
         descend(&walk, index->root);
     }

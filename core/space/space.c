@@ -1,5 +1,7 @@
 #include "core/space/space.h"
 
+enum { PREFETCH_DISTANCE = 12 };
+
 typedef struct KeelBodyState {
     uint32_t mover; // its place among the movers, counted from 1; 0 while it is still
     bool is_indexed;
@@ -55,7 +57,7 @@ void keel_space_move(KeelSpace *space, uint32_t slot, KeelVec3 position)
     KeelBody *body = &space->bodies.items[slot];
     body->position = position;
     if (space->states.items[slot].is_indexed) {
-        keel_point_index_put(&space->index, body->actor, (KeelVec2){position.x, position.y});
+        keel_point_index_put(&space->index, body->actor, position.x, position.y);
     }
 }
 
@@ -114,7 +116,7 @@ bool keel_space_is_moving(const KeelSpace *space)
     return space->indexed_movers > 0;
 }
 
-static KeelVec3 advance(KeelVec3 from, KeelVec3 velocity, double seconds)
+static inline KeelVec3 advance(KeelVec3 from, KeelVec3 velocity, double seconds)
 {
     return (KeelVec3){keel_coordinate_clamp(from.x + velocity.x * seconds),
                       keel_coordinate_clamp(from.y + velocity.y * seconds),
@@ -125,13 +127,19 @@ void keel_space_integrate(KeelSpace *space, double seconds, KeelMoveWatched move
                           void *context)
 {
     for (size_t i = 0; i < space->movers.count; i++) {
+        if (i + PREFETCH_DISTANCE < space->movers.count) {
+            keel_point_index_prefetch(&space->index,
+                                      space->movers.items[i + PREFETCH_DISTANCE].slot);
+        }
         KeelMover mover = space->movers.items[i];
         KeelBodyState state = space->states.items[mover.slot];
         if (state.is_indexed && state.is_watched) {
             move_watched(context, mover.slot, advance((KeelVec3){0}, mover.velocity, seconds));
         } else if (state.is_indexed) {
-            KeelVec3 from = space->bodies.items[mover.slot].position;
-            keel_space_move(space, mover.slot, advance(from, mover.velocity, seconds));
+            KeelBody *body = &space->bodies.items[mover.slot];
+            KeelVec3 to = advance(body->position, mover.velocity, seconds);
+            body->position = to;
+            keel_point_index_put(&space->index, body->actor, to.x, to.y);
         }
     }
 }

@@ -259,7 +259,7 @@ static void a_row_or_a_pile_stays_shallow_at_any_scale(void **state)
         assert_true(keel_point_index_reserve(&index, count - 1));
         for (uint32_t slot = 0; slot < count; slot++) {
             KeelActorId actor = keel_reference_make(KEEL_ACTOR_REFERENCE, slot, slot + 1);
-            keel_point_index_put(&index, actor, (KeelVec2){slot * spacings[i], 5});
+            keel_point_index_put(&index, actor, slot * spacings[i], 5);
         }
         assert_in_range(depth_of(index.root), 8, 10);
 
