@@ -6,6 +6,7 @@ make               build build/release/keel; CONFIG=sanitize or CONFIG=thread fo
 make test          run every test, under the sanitizers too
 make demo          run the example game from its zip
 make bench         compare speed with the peers; ONLY=w4 picks a workload
+make fuzz          fuzz the readers with clang; ONLY=codec picks a target, SECONDS=30 the time
 make lint          check formatting, run the linters; FILES="a.c b.lua" checks only those
 make format        reformat the code; takes FILES too
 make docs          regenerate docs/reference.md, and the editor stubs in build/stubs/
@@ -31,7 +32,7 @@ endif
 # $(call find,FOLDERS,PATTERN) lists files at any depth.
 find = $(sort $(foreach folder,$(wildcard $1),$(shell find $(folder) -type f -name '$2')))
 
-C_SOURCES := $(call find,core bindings host tests/core,*.c)
+C_SOURCES := $(call find,core bindings host tests/core tests/fuzz,*.c)
 BUILTIN_FILES := $(call find,scripts/keel,[!.]*)
 
 ifneq ($(filter clean format,$(MAKECMDGOALS)),)
@@ -130,4 +131,4 @@ demo: build-release build/dungeon.zip
 bench: build-release build/packages/bench
 	@XDG_DATA_HOME=$(abspath build/bench/data) $(LUA) tests/bench/run.lua $(ONLY)
 
-include tests/tests.mk tools/lint.mk
+include tests/tests.mk tests/fuzz/fuzz.mk tools/lint.mk

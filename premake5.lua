@@ -203,6 +203,10 @@ local function declare_core_tests(core)
   for _, source in ipairs(find_sources "tests/core/*_test.c") do
     program(path.getbasename(source), { source })
   end
+  for _, source in ipairs(find_sources "tests/fuzz/*_fuzz.c") do
+    program("fuzz_" .. source:match "([^/]+)_fuzz%.c$" .. "_test", { source, "tests/fuzz/mutate.c" })
+  end
+  record_compile_commands({ "tests/fuzz/libfuzzer.c" }, flags)
 end
 
 solution "keel_workspace"

@@ -3,10 +3,12 @@
 
 topics = $(patsubst $1/%_test$2,%,$(wildcard $1/*_test$2))
 
+FUZZ_TOPICS := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
+
 TESTS := $(addprefix cli/,$(call topics,tests/cli,.lua)) \
     $(addprefix lua/,$(call topics,tests/lua/tests,.lua)) \
     $(patsubst scripts/examples/%/tests,example/%,$(wildcard scripts/examples/*/tests)) \
-    $(addprefix core/,$(call topics,tests/core,.c))
+    $(addprefix core/,$(call topics,tests/core,.c) $(FUZZ_TOPICS:%=fuzz_%))
 
 ifdef ONLY
     wanted = $(filter $(addsuffix %,$(ONLY)),$1 $(notdir $1))

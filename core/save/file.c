@@ -1,7 +1,5 @@
 #include "core/save/file.h"
 
-
-
 #include <stdint.h>
 #include <string.h>
 

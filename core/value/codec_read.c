@@ -156,7 +156,8 @@ static KeelStatus load(Reader *reader, KeelStoredKey stored, KeelValue *value)
     KeelReference reference = 0;
     KeelStatus status = KEEL_OK;
     if (stored.value.type != KEEL_NIL) {
-        status = codec->from_id(codec->context, stored.kind, stored.value, &reference, reader->error);
+        status =
+            codec->from_id(codec->context, stored.kind, stored.value, &reference, reader->error);
     }
     *value = keel_reference(reference ? reference : keel_reference_make(stored.kind, 0, 0));
     return status;

@@ -85,7 +85,8 @@ static KeelStatus make_set(KeelMemory *memory, const KeelNode *table, KeelStruct
 KeelStatus keel_stand_in_resolve(KeelMemory *memory, const KeelSchemas *schemas, KeelValue *value)
 {
     KeelValue name = {0};
-    KeelTag tag = value->type == KEEL_TABLE ? keel_stand_in_tag(value->node, &name) : KEEL_TAG_TABLE;
+    KeelTag tag =
+        value->type == KEEL_TABLE ? keel_stand_in_tag(value->node, &name) : KEEL_TAG_TABLE;
     if (tag == KEEL_TAG_TABLE) {
         return KEEL_OK;
     }

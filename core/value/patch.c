@@ -37,9 +37,8 @@ static KeelStatus remove_key(KeelNode *table, KeelValue key, KeelError *error)
 static KeelStatus write_in_table(KeelPlace place, KeelValue value, KeelError *error)
 {
     size_t length = keel_table_length(place.node);
-    uint64_t position = place.key.type == KEEL_INTEGER && place.key.integer > 0
-                            ? (uint64_t)place.key.integer
-                            : 0;
+    uint64_t position =
+        place.key.type == KEEL_INTEGER && place.key.integer > 0 ? (uint64_t)place.key.integer : 0;
     if (value.type == KEEL_NIL && position > 0 && position <= length) {
         return keel_fail(error, KEEL_INVALID, "to shorten a list, give the whole list");
     }
@@ -68,7 +67,8 @@ static KeelStatus write_in_set(KeelPlace place, KeelValue value, KeelError *erro
         return remove_from_set(place, error);
     }
     if (value.type != KEEL_STRUCT || !keel_value_equal(value.node->schema->name, place.key)) {
-        return keel_fail(error, KEEL_INVALID, "must be a struct whose type's full name is %s, got %s",
+        return keel_fail(error, KEEL_INVALID,
+                         "must be a struct whose type's full name is %s, got %s",
                          keel_value_brief(place.key).text, keel_value_brief(value).text);
     }
     // The set's other structs go on following the base.
@@ -180,7 +180,8 @@ KeelStatus keel_patch_apply(KeelNode *root, KeelOverrides *overrides, KeelValue 
     }
     // Selectors matter within one patch too, which may change the key that they select by.
     KeelOverrides passing = {0};
-    KeelStatus status = apply_entries(root, overrides ? overrides : &passing, patch.node, mode, error);
+    KeelStatus status =
+        apply_entries(root, overrides ? overrides : &passing, patch.node, mode, error);
     if (passing.selectors) {
         keel_place_forget_selectors(root);
     }

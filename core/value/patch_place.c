@@ -151,7 +151,8 @@ static KeelStatus select_element(KeelNode *list, const KeelOverrides *overrides,
     if (best > 0) {
         return KEEL_OK;
     }
-    KeelNearest nearest = {.wanted = step.match.type == KEEL_STRING ? step.match.string->bytes : ""};
+    KeelNearest nearest = {.wanted =
+                               step.match.type == KEEL_STRING ? step.match.string->bytes : ""};
     for (size_t i = 0; error && i < list->list.count; i++) {
         const KeelSlot *member = keel_place_member(list->list.items[i].value, step.key);
         if (member && member->value.type == KEEL_STRING) {

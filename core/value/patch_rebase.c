@@ -68,7 +68,8 @@ static KeelStatus spell(KeelValue root, const KeelOverrides *overrides, const ch
         keel_place_step(from, overrides, path.steps[i], &place, NULL);
         from = keel_place_value(place);
         keel_patch_step_print(given, path.steps[i]);
-        keel_patch_step_print(known, place.slot ? keel_place_name(place, overrides) : path.steps[i]);
+        keel_patch_step_print(known,
+                              place.slot ? keel_place_name(place, overrides) : path.steps[i]);
     }
     keel_patch_path_free(&path);
     return given->failed || known->failed ? keel_fail_memory(error) : KEEL_OK;
@@ -86,7 +87,8 @@ static bool drop_entries(KeelValue patch, const char *given, const char *known, 
 {
     bool has_dropped = false;
     KeelPair entry;
-    for (size_t cursor = 0; patch.type == KEEL_TABLE && keel_table_next(patch.node, &cursor, &entry);) {
+    for (size_t cursor = 0;
+         patch.type == KEEL_TABLE && keel_table_next(patch.node, &cursor, &entry);) {
         const char *path = entry.key.string->bytes;
         if (is_at_or_below(path, given) || is_at_or_below(path, known)) {
             keel_table_take(patch.node, entry.key, (KeelValue){0}, NULL);
