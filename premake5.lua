@@ -204,7 +204,8 @@ local function declare_core_tests(core)
     program(path.getbasename(source), { source })
   end
   for _, source in ipairs(find_sources "tests/fuzz/*_fuzz.c") do
-    program("fuzz_" .. source:match "([^/]+)_fuzz%.c$" .. "_test", { source, "tests/fuzz/mutate.c" })
+    local topic = source:match "([^/]+)_fuzz%.c$"
+    program("fuzz_" .. topic .. "_test", { source, "tests/fuzz/mutate.c" })
   end
   record_compile_commands({ "tests/fuzz/libfuzzer.c" }, flags)
 end

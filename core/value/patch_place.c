@@ -166,7 +166,7 @@ static KeelPlace find_in_set(KeelNode *set, KeelValue type)
 {
     for (size_t i = 0; i < set->list.count; i++) {
         KeelPlace place = keel_place_at(set, i);
-        const char *name = place.key.string->bytes;
+        const char *name = keel_schema_name(set->list.items[i].value.node->schema);
         if (keel_value_equal(place.key, type) ||
             strcmp(strchr(name, ':') + 1, type.string->bytes) == 0) {
             return place;
