@@ -44,7 +44,7 @@ static void a_deep_write_marks_its_leaf_and_stamps_the_roots_field(void **state)
     Types types = define_types(*state);
     KeelValue bag = test_struct(*state, types.bag);
     Writes writes = {0};
-    KeelOwner owner = {&writes, note_write, NULL};
+    KeelOwner owner = {.context = &writes, .written = note_write};
     keel_node_set_owner(bag.node, &owner);
     KeelNode *items = keel_struct_get(bag.node, ITEMS).node;
     KeelNode *second = keel_table_get(items, keel_integer(2)).node;
