@@ -1,6 +1,7 @@
 #include "bindings/modules/l_actor.h"
 
 #include "bindings/modules/l_component.h"
+#include "bindings/modules/l_prefab.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/world/lifecycle.h"
 #include "bindings/world/players.h"
@@ -395,6 +396,7 @@ static const luaL_Reg own_methods[] = {
 static const luaL_Reg *const method_lists[] = {
     own_methods,
     actor_component_methods,
+    actor_prefab_methods,
 };
 // clang-format on
 

@@ -1,5 +1,6 @@
 #include "bindings/modules/l_actor.h"
 #include "bindings/modules/l_component.h"
+#include "bindings/modules/l_prefab.h"
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/vm/arguments.h"
@@ -125,6 +126,7 @@ static const luaL_Reg own_functions[] = {
 static const luaL_Reg *const function_lists[] = {
     own_functions,
     component_functions,
+    spawn_functions,
     query_functions,
     bulk_functions,
 };

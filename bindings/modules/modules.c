@@ -2,6 +2,7 @@
 
 #include "bindings/loading/bundles.h"
 #include "bindings/loading/holds.h"
+#include "bindings/prefabs/sources.h"
 #include "bindings/world/players.h"
 #include "bindings/world/queries.h"
 
@@ -20,6 +21,7 @@ const Module *const standard_modules[] = {
     &log_module,
     &messages_module,
     &players_module,
+    &prefab_module,
     &profile_module,
     &queries_module,
     &settings_module,
@@ -27,6 +29,7 @@ const Module *const standard_modules[] = {
     &tags_module,
     &task_module,
     &world_module,
+    &prefab_sources_module, // needs the world
     NULL,
 };
 // clang-format on

@@ -25,12 +25,14 @@ typedef struct KeelOrigin {
     KeelValue address;      // of its template: "base:room", or for a part "base:room/chest"
     KeelTemplate *template; // the one that it last followed, or NULL
     KeelHandle followed_at; // a component with a later id is not from the template
+    bool is_behind;         // it has begun to follow, and has not got to its components
+    uint16_t restored_height; // of its parts, which a damaged save could nest without end
     KeelActorId maker;      // the actor that it is a part of, or 0
     KEEL_ARRAY(KeelPart) parts; // by name
 
     // These three are current only after keel_origin_note_changes.
     uint32_t own_traits;  // a bit for each that no longer follows
-    KeelValue tags;       // from a tag in lower case to its spelling, or to false if it was removed
+    KeelValue tags;       // from a tag to true if it was added, or to false if it was removed
     KeelValue components; // from a type's name to a KeelComponentNote
 
     KeelValue kept; // from a type's name to the patch that has found no target in it
@@ -69,11 +71,27 @@ KeelPart *keel_origin_add_part(KeelOrigin *origin, KeelValue name);
 KeelActor *keel_part_actor(const KeelWorld *world, const KeelPart *part);
 
 // Follows names joined by "/", where ".." is the maker or the parent. Parts go before children.
-KeelActor *keel_actor_reach(const KeelWorld *world, KeelActor *actor, const char *path,
-                            size_t size);
+// KEEL_NOT_FOUND is a name that nothing has had. A part that is gone, and a step out of the
+// topmost actor, give NULL.
+KeelStatus keel_actor_reach(const KeelWorld *world, KeelActor *actor, const char *path, size_t size,
+                            KeelActor **reached, KeelError *error);
+
+// NULL if it is no part, or its maker is gone.
+KeelActor *keel_actor_maker(const KeelWorld *world, const KeelActor *actor);
+
+// The type of that full name, and the actor's component of exactly that type. NULL if none.
+KeelComponentType *keel_type_named(const KeelWorld *world, const char *type);
+KeelComponent *keel_component_named(const KeelActor *actor, const char *type);
+
+// 0 if there is none.
+KeelComponentNote keel_origin_component_note(const KeelOrigin *origin, const char *type);
+KeelStatus keel_origin_note_component(KeelOrigin *origin, const char *type, KeelComponentNote note,
+                                      KeelError *error);
+
+bool keel_origin_has_tag_note(const KeelOrigin *origin, const char *tag);
 
 // Compares the actor with its template, and notes what a script has changed.
-KeelStatus keel_origin_note_changes(const KeelWorld *world, KeelOrigin *origin);
+KeelStatus keel_origin_note_changes(const KeelWorld *world, KeelOrigin *origin, KeelError *error);
 
 // Whether the component's base is the template's, rather than its type's defaults.
 bool keel_component_is_inherited(const KeelComponent *component);

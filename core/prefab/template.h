@@ -50,7 +50,10 @@ bool keel_template_unshare(KeelMemory *memory, KeelTemplate **template);
 
 bool keel_template_equal(const KeelTemplate *a, const KeelTemplate *b);
 
-// These three take NULL for a template that has nothing.
+const char *keel_template_type(const KeelTemplateComponent *component);
+
+// These four take NULL for the template of a bare actor. What they give is borrowed.
+KeelTraitValue keel_template_trait(const KeelTemplate *template, KeelTraitIndex trait);
 bool keel_template_has_tag(const KeelTemplate *template, const char *tag);
 KeelTemplateComponent *keel_template_component(const KeelTemplate *template, const char *type);
 KeelTemplateChild *keel_template_child(const KeelTemplate *template, const char *name, size_t size);

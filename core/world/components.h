@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/handle.h"
+#include "core/value/patch.h"
 #include "core/value/schema.h"
 #include "core/world/world.h"
 
@@ -26,6 +27,7 @@ typedef struct KeelComponent {
     struct KeelComponent *next; // of the same actor
     KeelLink in_type;
     KeelValue data;      // a root struct; its marks are the overrides
+    KeelOverrides overrides; // what those marks cannot say
     KeelList dependants; // for the layer above, which empties it before the component goes
 } KeelComponent;
 
