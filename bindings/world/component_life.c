@@ -145,8 +145,10 @@ void components_reach(Runtime *runtime, KeelActorId id, ComponentStage stage)
 
 void component_start(Runtime *runtime, ComponentId id)
 {
-    reach(runtime, resolve(runtime, id), STAGE_INIT);
     Component *component = resolve(runtime, id);
+    component->has_had[STAGE_POST_LOAD] = true; // it is from no save, even if its actor is
+    reach(runtime, component, STAGE_INIT);
+    component = resolve(runtime, id);
     // One that is added in the middle of a spawn begins play with the rest of that.
     if (component && (component->core.actor->flags & (KEEL_ACTOR_ANNOUNCED | KEEL_ACTOR_STATE)) &&
         is_due(component, STAGE_BEGIN_PLAY)) {

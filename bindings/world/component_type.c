@@ -15,21 +15,18 @@ typedef struct TypeDefinition {
 
 } TypeDefinition;
 
-// Its address is the registry's key of a table from each type's table to its full name.
-static const char NAMES = 0;
+// Its address is the key of a type's full name, in the metatable of the type's table.
+static const char NAME = 0;
 
-static void push_names(lua_State *L)
+static const char *name_in_metatable(lua_State *L, int index)
 {
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &NAMES) == LUA_TNIL) {
-        lua_pop(L, 1);
-        lua_newtable(L);
-        lua_createtable(L, 0, 1);
-        lua_pushliteral(L, "k");
-        lua_setfield(L, -2, "__mode");
-        lua_setmetatable(L, -2);
-        lua_pushvalue(L, -1);
-        lua_rawsetp(L, LUA_REGISTRYINDEX, &NAMES);
+    if (!lua_istable(L, index) || !lua_getmetatable(L, index)) {
+        return NULL;
     }
+    lua_rawgetp(L, -1, &NAME);
+    const char *name = lua_tostring(L, -1);
+    lua_pop(L, 2);
+    return name;
 }
 
 // Borrowed from the value at the index. NULL if that is neither a type nor a string without NULs.
@@ -39,15 +36,12 @@ static const char *to_type_name(lua_State *L, int index)
         const char *name = lua_tostring(L, index);
         return strlen(name) == lua_rawlen(L, index) ? name : NULL;
     }
-    if (!lua_istable(L, index)) {
-        return NULL;
+    const char *name = name_in_metatable(L, index);
+    // A table that a reload has patched into an older one forwards to that.
+    if (!name && lua_istable(L, index) && luaL_getmetafield(L, index, "__newindex") != LUA_TNIL) {
+        name = name_in_metatable(L, -1);
+        lua_pop(L, 1);
     }
-    index = lua_absindex(L, index);
-    push_names(L);
-    lua_pushvalue(L, index);
-    lua_rawget(L, -2);
-    const char *name = lua_tostring(L, -1);
-    lua_pop(L, 2);
     return name;
 }
 
@@ -217,13 +211,9 @@ static void push_new_table(lua_State *L, const char *name, const ComponentType *
     lua_setfield(L, -2, "__tostring");
     lua_pushboolean(L, false);
     lua_setfield(L, -2, "__metatable");
-    lua_setmetatable(L, -2);
-
-    push_names(L);
-    lua_pushvalue(L, -2);
     lua_pushstring(L, name);
-    lua_rawset(L, -3);
-    lua_pop(L, 1);
+    lua_rawsetp(L, -2, &NAME);
+    lua_setmetatable(L, -2);
 }
 
 static KeelSchema *push_schema(lua_State *L, const char *name, const ComponentType *parent,

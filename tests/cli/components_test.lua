@@ -40,7 +40,7 @@ function TestRunning.test_endless_ticks_are_turned_off()
     world.spawn({ name = "stuck" }):add(One).is_stuck = true
     world.spawn({}):add(One)
     for _ = 1, 500 do world.spawn({}):add(All) end]],
-    { args = { "--frames", "2", "--fast", "--cpu-limit", "100" } }
+    { args = { "--frames", "2", "--fast" }, env = { KEEL_TEST_FRAME_LIMIT = "0.1" } }
   )
   lu.assertEquals(result.stdout, "spared\nspared\n")
   lu.assertEquals(count(result.stderr, '"stuck" never returned'), 1)
@@ -126,6 +126,22 @@ function TestReloading.test_a_type_that_goes_and_returns_keeps_its_data()
     say "a.actor:get('H').hp",
   })
   lu.assertEquals(result.said, { "is false removed", "is 9" }, result.stderr)
+end
+
+function TestReloading.test_a_file_that_spawns_uses_its_new_type_at_once()
+  local script = [[local T = keel.world.component { name = "%s", fields = { { "%s", 1 } } }
+    function T:begin_play() print("=> " .. "%s", self.%s) end
+    function T:on_reload() print("=> " .. "reloaded") end
+    keel.world.spawn({}):add(T, { %s = 2 })
+    return T]]
+  local function source(name, field)
+    return { ["h.lua"] = script:format(name, field, field, field, field) }
+  end
+  local files = source("T", "hp")
+  files["init.lua"] = "T = require 'h'"
+  local result = play(files, { source("T", "mp"), source("Renamed", "mp"), say "T" })
+  local expected = { "hp 2", "mp 2", "mp 2", "is component type base:Renamed" }
+  lu.assertEquals(result.said, expected, result.stderr)
 end
 
 function TestReloading.test_the_prompt_shows_both_kinds_of_field()
