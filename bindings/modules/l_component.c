@@ -199,12 +199,6 @@ static bool is_busy(const Runtime *runtime, const void *state)
     return ticks_are_pending(runtime, state);
 }
 
-static void refresh(Runtime *runtime, void *state)
-{
-    types_follow_parents(state);
-    types_finish_reload(runtime, state);
-}
-
 static void destroy(Runtime *runtime, void *state)
 {
     (void)runtime;
@@ -217,6 +211,5 @@ const Module components_module = {
     .state_size = sizeof(Components),
     .step[PHASE_COMPONENTS] = step,
     .is_busy = is_busy,
-    .refresh = refresh,
     .destroy = destroy,
 };

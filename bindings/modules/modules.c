@@ -11,6 +11,7 @@ const Module *const standard_modules[] = {
     &app_module,
     &bundle_module,
     &clock_module,
+    &component_changes_module,
     &components_module,
     &console_module,
     &grid_module,

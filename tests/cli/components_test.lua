@@ -130,17 +130,17 @@ end
 
 function TestReloading.test_a_file_that_spawns_uses_its_new_type_at_once()
   local script = [[local T = keel.world.component { name = "%s", fields = { { "%s", 1 } } }
-    function T:begin_play() print("=> " .. "%s", self.%s) end
-    function T:on_reload() print("=> " .. "reloaded") end
+    function T:begin_play() log = log .. " %s " .. self.%s end
+    function T:on_reload() log = log .. " reloaded" end
     keel.world.spawn({}):add(T, { %s = 2 })
     return T]]
   local function source(name, field)
     return { ["h.lua"] = script:format(name, field, field, field, field) }
   end
   local files = source("T", "hp")
-  files["init.lua"] = "T = require 'h'"
-  local result = play(files, { source("T", "mp"), source("Renamed", "mp"), say "T" })
-  local expected = { "hp 2", "mp 2", "mp 2", "is component type base:Renamed" }
+  files["init.lua"] = "log = 'began'; T = require 'h'"
+  local result = play(files, { source("T", "mp"), source("Renamed", "mp"), say "log, T" })
+  local expected = { "is began hp 2 mp 2 mp 2 component type base:Renamed" }
   lu.assertEquals(result.said, expected, result.stderr)
 end
 
