@@ -71,8 +71,9 @@ static KeelValue check_data(lua_State *L, const KeelComponentType *type)
         raise_argument(L, 3, "a table of fields expected, got %s", luaL_typename(L, 3));
     }
     KeelError error;
-    if (fields.type == KEEL_TABLE && keel_struct_from_table(vm_of(L)->memory, type->schema,
-                                                            fields.node, &data, &error) != KEEL_OK) {
+    if (fields.type == KEEL_TABLE &&
+        keel_struct_from_table(vm_of(L)->memory, type->schema, fields.node, &data, &error) !=
+            KEEL_OK) {
         raise_argument(L, 3, "%s", error.message);
     }
     return data;

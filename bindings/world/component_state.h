@@ -45,7 +45,7 @@ typedef struct ComponentType {
     struct TypeDefinition *earlier; // the one before, while their file runs again
     int table;                      // a reference to the table that scripts know it by
     int metatable;                  // likewise, to that of each `self`
-    KeelHandle redefined_at; // components with an earlier id have run older code
+    KeelHandle redefined_at;        // components with an earlier id have run older code
     KeelList wrappers;
     TickBatch ticks;
 
@@ -64,7 +64,7 @@ typedef struct TypeWatch {
 typedef struct Components {
     KEEL_ARRAY(ComponentType *) types; // in load order, then in the order of definition
     KeelMap by_self;                   // components, by the address of their `self`
-    const TypeWatch *watch; // may be NULL
+    const TypeWatch *watch;            // may be NULL
 
     // Kept by component_ticks.c, and put right when `types` changes.
     size_t next_to_tick;

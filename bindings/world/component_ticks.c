@@ -220,7 +220,8 @@ static void tick_one_timed(Turn *turn, Component *component)
     KeelTicks now = clock->now[KEEL_GAME];
     double seconds = keel_clock_seconds(clock, now - component->ticked_at);
     component->ticked_at = now;
-    component->due_at += ((now - component->due_at) / component->interval + 1) * component->interval;
+    component->due_at +=
+        ((now - component->due_at) / component->interval + 1) * component->interval;
     ComponentId id = component_id(&component->core);
     if (!component_call(&component->core, "tick", push_seconds, &seconds) &&
         turn->vm->was_runaway && may_go_on(turn)) {
@@ -257,7 +258,8 @@ static void tick_type(Runtime *runtime, Components *components)
 static bool has_takers(const ComponentType *type)
 {
     const TickBatch *batch = &type->ticks;
-    return !batch->is_stalled && (batch->seated.first || batch->joining.first || batch->timed.first);
+    return !batch->is_stalled &&
+           (batch->seated.first || batch->joining.first || batch->timed.first);
 }
 
 TRACING_ONLY static KeelSpan trace_begin_type(const ComponentType *type)

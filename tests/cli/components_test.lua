@@ -109,10 +109,13 @@ end
 
 function TestReloading.test_a_failed_reload_changes_nothing()
   local method = "function H:word() return '%s' end "
-  local result = play({ ["init.lua"] = SPAWN, ["h.lua"] = health("{'hp', 1}", method:format "old") }, {
-    { ["h.lua"] = health("{'hp', 2}, {'mp', 2}", method:format "new" .. "error 'oops'") },
-    say "a:word(), a.hp, a.mp, keel.world.spawn({}):add(H).hp",
-  })
+  local result = play(
+    { ["init.lua"] = SPAWN, ["h.lua"] = health("{'hp', 1}", method:format "old") },
+    {
+      { ["h.lua"] = health("{'hp', 2}, {'mp', 2}", method:format "new" .. "error 'oops'") },
+      say "a:word(), a.hp, a.mp, keel.world.spawn({}):add(H).hp",
+    }
+  )
   lu.assertEquals(result.said, { "is old 1 nil 1" }, result.stderr)
 end
 
