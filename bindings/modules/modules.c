@@ -3,6 +3,7 @@
 #include "bindings/loading/bundles.h"
 #include "bindings/loading/holds.h"
 #include "bindings/prefabs/sources.h"
+#include "bindings/world/component_state.h"
 #include "bindings/world/players.h"
 #include "bindings/world/queries.h"
 

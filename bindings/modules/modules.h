@@ -6,7 +6,6 @@
 extern const Module app_module;
 extern const Module clock_module;
 extern const Module component_changes_module;
-extern const Module components_module;
 extern const Module console_module;
 extern const Module files_module;
 extern const Module grid_module;
