@@ -47,6 +47,23 @@ function TestRunning.test_endless_ticks_are_turned_off()
   lu.assertEquals(count(result.stderr, "main:All never returned, and the whole type"), 1)
 end
 
+function TestRunning.test_a_stopped_packages_components_go_without_running()
+  local game = support.write_tree {
+    ["mod.ini"] = "name = base\nversion = 1\n",
+    ["init.lua"] = [[local hero = keel.world.spawn { name = "hero" }
+      keel.app.on_start(function() print(hero:is_valid(), (pcall(hero.get, hero, "mod:T"))) end)]],
+  }
+  local mod = support.write_tree {
+    ["mod.ini"] = "name = mod\nversion = 1\n",
+    ["init.lua"] = [[local T = keel.world.component { name = "T" }
+      T.tick, T.end_play = print, print
+      keel.world.find("hero"):add(T)
+      error "stop"]],
+  }
+  local result = support.run { "run", game, "--mod", mod }
+  lu.assertEquals({ result.status, result.stdout }, { 0, "true\tfalse\n" }, result.stderr)
+end
+
 -- Types `lines` at the prompt of a game. A table among them saves its files and reloads.
 local function play(files, lines)
   files["mod.ini"] = "name = base\nversion = 1\n"
