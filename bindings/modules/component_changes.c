@@ -49,7 +49,7 @@ static void warn_of_misfits(const ComponentType *type, const KeelComponent *comp
     KeelPair pair;
     for (size_t cursor = 0; keel_node_next(misfits, &cursor, &pair);) {
         vm_log(&type->package->vm, KEEL_LOG_WARNING,
-               "%s of %s: the value of '%s' no longer fits, and has been dropped", type_name(type),
+               "%s of %s: the value of '%s' no longer fits, and is set aside", type_name(type),
                keel_actor_label(world, component->actor->id).text, pair.key.string->bytes);
     }
 }
@@ -71,12 +71,11 @@ static KeelStatus rebase_components(const ComponentType *type, KeelError *error)
             keel_component_is_inherited(component)) {
             continue;
         }
-        KeelOverrides overrides = {0};
-        status = keel_patch_rebase(&component->data, &overrides, base.node, error);
-        if (overrides.orphans && ++misfits <= WARNED_LIMIT) {
-            warn_of_misfits(type, component, overrides.orphans);
+        KeelOverrides *overrides = &component->overrides;
+        status = keel_patch_rebase(&component->data, overrides, base.node, error);
+        if (overrides->orphans && ++misfits <= WARNED_LIMIT) {
+            warn_of_misfits(type, component, overrides->orphans);
         }
-        keel_overrides_free(&overrides);
     }
     if (misfits > WARNED_LIMIT) {
         vm_log(&type->package->vm, KEEL_LOG_WARNING, "%s: likewise on %zu more actors",
