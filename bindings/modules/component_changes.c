@@ -28,16 +28,9 @@ static void note_change(Runtime *runtime)
     keel_prefabs_invalidate(prefabs_of(runtime));
 }
 
-static void keep_data(Runtime *runtime, const KeelComponent *component)
-{
-    KeelError error;
-    KeelStage stage = runtime_stage(runtime, runtime->memory);
-    report(runtime, keel_component_keep(stage, component, &error), &error);
-}
-
 static void watch_types(Runtime *runtime, void *state)
 {
-    static const TypeWatch watch = {.changed = note_change, .keep = keep_data};
+    static const TypeWatch watch = {.changed = note_change};
     (void)state;
     components_of(runtime)->watch = &watch;
 }
@@ -97,20 +90,12 @@ static void settle(Runtime *runtime, void *state)
     if (has_changed) {
         report(runtime, keel_instances_follow_all(prefabs_of(runtime), &changes, &error), &error);
     }
-    KeelActorIds revived = {0};
     for (size_t i = 0; has_changed && i < components->types.count; i++) {
         ComponentType *type = components->types.items[i];
         report(runtime, rebase_components(type, &error), &error);
-        if (type->is_new) {
-            KeelStage stage = runtime_stage(runtime, runtime->memory);
-            report(runtime, keel_components_revive(stage, &type->core, &revived, &error), &error);
-            type->is_new = false;
-        }
     }
     types_finish_reload(runtime, components);
     changes_carry_out(runtime, &changes);
-    actors_start(runtime, revived.items, revived.count, true);
-    keel_array_free(&revived);
 }
 
 static void settle_if_pending(Runtime *runtime, void *state)

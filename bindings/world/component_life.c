@@ -225,7 +225,7 @@ void components_abandon(ComponentType *type)
         if (!end(runtime, (Component *)component, END_REMOVED)) {
             continue;
         }
-        if (watch && !was_ending && !runtime->is_ended) {
+        if (watch && watch->keep && !was_ending && !runtime->is_ended) {
             watch->keep(runtime, component);
         }
         keel_component_remove(&runtime->world->core, component);
