@@ -3,9 +3,13 @@
 
 #include "bindings/modules/testing.h"
 
+#include "bindings/modules/modules.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/runtime/tasks.h"
+#include "bindings/values/references.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/world/actors.h"
+#include "bindings/world/players.h"
 #include "core/base/tags.h"
 
 enum { STEP_LIMIT = 10 * 1000 * 1000 }; // frames in one call
@@ -103,11 +107,55 @@ static int l_testing_start(lua_State *L)
     return 0;
 }
 
+static void give_pawn(lua_State *L, KeelPlayer *player, const char *prefab)
+{
+    world_module.open(L); // a table of its own, which no script has changed
+    lua_getfield(L, -1, "spawn");
+    if (prefab) {
+        lua_pushstring(L, prefab);
+    } else {
+        lua_newtable(L);
+    }
+    lua_call(L, 1, 1);
+    keel_player_possess(runtime_players(runtime_of(L)), player, to_actor_id(L, -1));
+}
+
+/// Lets a player join, with `name` as id and name. An instance of the prefab is their pawn by the
+/// time that `players.on_join` tells of them. Without a prefab they get a bare actor afterwards,
+/// unless a callback has given them a pawn.
+/// @param name string
+/// @param prefab? string
+/// @return keel.Player player
+static int l_testing_spawn_player(lua_State *L)
+{
+    const char *id = check_text(L, 1);
+    const char *prefab = lua_isnoneornil(L, 2) ? NULL : check_text(L, 2);
+    Runtime *runtime = runtime_of(L);
+    KeelPlayer *player = NULL;
+    KeelError error;
+    if (keel_players_know(runtime_players(runtime), id, &player, &error) != KEEL_OK) {
+        raise_argument(L, 1, "%s", error.message);
+    }
+    if (player->is_present) {
+        raise_argument(L, 1, "the player '%s' has joined already; choose another name", id);
+    }
+    if (prefab) {
+        give_pawn(L, player, prefab);
+    }
+    player_join(runtime, player);
+    if (!prefab && !actor_is_valid(peek_world(L), player->pawn)) {
+        give_pawn(L, player, NULL);
+    }
+    push_reference(L, player->reference);
+    return 1;
+}
+
 static int open_testing(lua_State *L)
 {
     static const luaL_Reg functions[] = {
         {"advance", l_testing_advance},
         {"record", l_testing_record},
+        {"spawn_player", l_testing_spawn_player},
         {"start", l_testing_start},
         {"step", l_testing_step},
         {NULL, NULL},
