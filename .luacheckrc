@@ -2,9 +2,11 @@ std = "lua54"
 max_line_length = 100
 self = false -- a method need not use self
 
-files["scripts"] = { read_globals = { "keel" } }
-files["tests/lua"] = { read_globals = { "keel" } }
-files["tests/bench"] = { read_globals = { "keel" }, globals = { "love" } }
+local keel = { other_fields = true, fields = { storage = { read_only = false, other_fields = true } } }
+files["tests/fixtures"] = { read_globals = { keel = keel } }
+files["scripts"] = { read_globals = { keel = keel } }
+files["tests/lua"] = { read_globals = { keel = keel } }
+files["tests/bench"] = { read_globals = { keel = keel }, globals = { "love" } }
 
 -- luaunit finds tests among the globals, by name.
 files["**/*_test.lua"] = { ignore = { "11[123]/[Tt]est.*" } }

@@ -6,7 +6,7 @@
 /// @module clock
 
 /// Seconds since the run began. Game time is the same throughout a frame and drives tasks; real
-/// time is read afresh at each call.
+/// time is read afresh at each call. Reading a save sets game time to what it was then.
 /// @param name? "game"|"real" "game" if left out
 /// @return number seconds
 static int l_clock_now(lua_State *L)
@@ -16,7 +16,7 @@ static int l_clock_now(lua_State *L)
     int name = lua_isnoneornil(L, 1) ? GAME : check_choice(L, 1, names);
     const Runtime *runtime = runtime_of(L);
     const KeelClock *clock = &runtime->clock;
-    lua_pushnumber(L, name == GAME ? keel_clock_seconds(clock, clock->now[KEEL_GAME])
+    lua_pushnumber(L, name == GAME ? keel_clock_game_time(clock)
                                    : runtime->platform->now() - runtime->created_at);
     return 1;
 }

@@ -3,6 +3,7 @@
 #include "bindings/modules/l_prefab.h"
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/callbacks.h"
+#include "bindings/saves/levels.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
 #include "bindings/vm/scratch.h"
@@ -129,6 +130,7 @@ static const luaL_Reg *const function_lists[] = {
     spawn_functions,
     query_functions,
     bulk_functions,
+    level_functions,
 };
 // clang-format on
 

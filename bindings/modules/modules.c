@@ -3,6 +3,9 @@
 #include "bindings/loading/bundles.h"
 #include "bindings/loading/holds.h"
 #include "bindings/prefabs/sources.h"
+#include "bindings/saves/levels.h"
+#include "bindings/saves/sections.h"
+#include "bindings/saves/storage.h"
 #include "bindings/world/component_state.h"
 #include "bindings/world/players.h"
 #include "bindings/world/queries.h"
@@ -19,6 +22,7 @@ const Module *const standard_modules[] = {
     &files_module,
     &handle_module,
     &json_module,
+    &levels_module,
     &loading_module,
     &log_module,
     &messages_module,
@@ -26,7 +30,9 @@ const Module *const standard_modules[] = {
     &prefab_module,
     &profile_module,
     &queries_module,
+    &save_module,
     &settings_module,
+    &storage_module,
     &structs_module,
     &tags_module,
     &task_module,

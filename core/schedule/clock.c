@@ -58,6 +58,17 @@ double keel_clock_seconds(const KeelClock *clock, KeelTicks ticks)
     return (double)ticks / KEEL_TICKS_PER_FRAME / clock->rate;
 }
 
+double keel_clock_game_time(const KeelClock *clock)
+{
+    return clock->set_to + keel_clock_seconds(clock, clock->now[KEEL_GAME] - clock->set_at);
+}
+
+void keel_clock_set_game_time(KeelClock *clock, double seconds)
+{
+    clock->set_to = seconds;
+    clock->set_at = clock->now[KEEL_GAME];
+}
+
 KeelTicks keel_clock_deadline(const KeelClock *clock, KeelTimeline timeline, double seconds)
 {
     KeelTicks ticks = keel_clock_ticks(clock, seconds);

@@ -33,6 +33,10 @@ typedef struct KeelClock {
     // Game time is measured from the last change of pace, so that rounding does not add up.
     KeelTicks paced_at;
     int64_t paced_frame;
+
+    // What scripts were last told that the game time is, and when. Timers know nothing of it.
+    double set_to;
+    KeelTicks set_at;
 } KeelClock;
 
 KeelClock keel_clock_make(double rate);
@@ -47,6 +51,10 @@ bool keel_clock_is_moving(const KeelClock *clock, KeelTimeline timeline);
 
 KeelTicks keel_clock_ticks(const KeelClock *clock, double seconds);
 double keel_clock_seconds(const KeelClock *clock, KeelTicks ticks);
+
+// Game time in seconds, as scripts and saves have it. Setting it moves no deadline.
+double keel_clock_game_time(const KeelClock *clock);
+void keel_clock_set_game_time(KeelClock *clock, double seconds);
 
 // When a wait that begins now is over: never in the frame in which it began.
 KeelTicks keel_clock_deadline(const KeelClock *clock, KeelTimeline timeline, double seconds);
