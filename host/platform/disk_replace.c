@@ -58,15 +58,19 @@ static int follow_links(Path *path)
     return ELOOP;
 }
 
+// A descriptor, or -1.
+static int open_folder_of(const Path *path)
+{
+    Path folder = *path;
+    bool fits = set_last_name(&folder, ".") == 0;
+    return fits ? open(folder.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+}
+
 // Makes a new name last through a power cut. Not every file system can, and the name is there
 // either way, so this does not fail.
 static void sync_folder_of(const Path *path)
 {
-    Path folder = *path;
-    if (set_last_name(&folder, ".") != 0) {
-        return;
-    }
-    int descriptor = open(folder.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int descriptor = open_folder_of(path);
     if (descriptor >= 0) {
         fsync(descriptor);
         close(descriptor);
@@ -107,9 +111,14 @@ static bool is_left_behind(DIR *folder, const char *name)
 
 static void sweep_folder_of(const Path *path)
 {
-    Path above = *path;
-    DIR *folder = set_last_name(&above, ".") == 0 ? opendir(above.text) : NULL;
+    // Not opendir: ThreadSanitizer would not see that its descriptor is a new one.
+    int descriptor = open_folder_of(path);
+    if (descriptor < 0) {
+        return;
+    }
+    DIR *folder = fdopendir(descriptor);
     if (!folder) {
+        close(descriptor);
         return;
     }
     for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
