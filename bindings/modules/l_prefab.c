@@ -170,8 +170,11 @@ static int l_prefab_list(lua_State *L)
 static int open_prefab(lua_State *L)
 {
     static const luaL_Reg functions[] = {
-        {"define", l_prefab_define}, {"patch", l_prefab_patch}, {"ref", l_prefab_ref},
-        {"list", l_prefab_list},     {NULL, NULL},
+        {"define", l_prefab_define},
+        {"patch", l_prefab_patch},
+        {"ref", l_prefab_ref},
+        {"list", l_prefab_list},
+        {NULL, NULL},
     };
     luaL_newlib(L, functions);
     return 1;

@@ -218,8 +218,11 @@ static int l_actor_is_active(lua_State *L)
 const luaL_Reg spawn_functions[] = {{"spawn", l_world_spawn}, {NULL, NULL}};
 
 const luaL_Reg actor_prefab_methods[] = {
-    {"prefab", l_actor_prefab}, {"overrides", l_actor_overrides},
-    {"revert", l_actor_revert}, {"set_active", l_actor_set_active},
-    {"groups", l_actor_groups}, {"is_active", l_actor_is_active},
+    {"prefab", l_actor_prefab},
+    {"overrides", l_actor_overrides},
+    {"revert", l_actor_revert},
+    {"set_active", l_actor_set_active},
+    {"groups", l_actor_groups},
+    {"is_active", l_actor_is_active},
     {NULL, NULL},
 };

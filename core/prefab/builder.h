@@ -11,7 +11,7 @@ typedef struct KeelBuilder {
     KeelError *error;
 } KeelBuilder;
 
-// A bare actor, at its maker's place and known to it by `name`. NULL is never given on success.
+// A bare actor, at its maker's place and known to it by `name`.
 KeelStatus keel_build_part(KeelBuilder *builder, KeelActor *maker, KeelValue name,
                            KeelActor **part);
 

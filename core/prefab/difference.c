@@ -78,9 +78,9 @@ static KeelValue take_overrides(Taker *taker, const KeelOrigin *origin)
     for (const KeelComponent *component = origin->actor->components;
          taker->status == KEEL_OK && component; component = component->next) {
         KeelValue patch = {0};
-        taker->status = keel_patch_collect(taker->memory, component->data.node,
-                                           &component->overrides, taker->scope, &patch,
-                                           taker->error);
+        taker->status =
+            keel_patch_collect(taker->memory, component->data.node, &component->overrides,
+                               taker->scope, &patch, taker->error);
         put(taker, &overrides, keel_schema_name(component->type->schema), patch);
     }
     return overrides;
@@ -94,7 +94,8 @@ static KeelValue take_parts(Taker *taker, const KeelOrigin *origin)
         const char *name = keel_text_of(part->name);
         KeelActor *actor = keel_part_actor(taker->prefabs->world, part);
         if (actor) {
-            put(taker, &parts, name, taker->is_whole ? take(taker, actor) : keel_reference(actor->id));
+            put(taker, &parts, name,
+                taker->is_whole ? take(taker, actor) : keel_reference(actor->id));
         } else {
             bool is_kept = part->kept.type != KEEL_NIL;
             put_copy(taker, &parts, name, is_kept ? part->kept : keel_boolean(false));
@@ -114,7 +115,8 @@ static KeelValue take(Taker *taker, KeelActor *actor)
     }
     put_copy(taker, &difference, "prefab", origin->address);
     take_traits(taker, origin, &difference);
-    put_copy(taker, &difference, "tags", keel_is_empty(origin->tags) ? (KeelValue){0} : origin->tags);
+    put_copy(taker, &difference, "tags",
+             keel_is_empty(origin->tags) ? (KeelValue){0} : origin->tags);
     put(taker, &difference, "components", take_components(taker, origin));
     put(taker, &difference, "overrides", take_overrides(taker, origin));
     put(taker, &difference, "parts", take_parts(taker, origin));
@@ -259,6 +261,7 @@ static KeelStatus adopt(KeelPrefabs *prefabs, KeelOrigin *maker, KeelActor *acto
     if (!origin || origin->maker != 0) {
         return origin ? KEEL_DAMAGED : KEEL_NO_MEMORY;
     }
+    KeelActorId maker_id = maker->actor->id;
     size_t height = origin->restored_height;
     for (const KeelActor *above = maker->actor; above;
          above = keel_actor_maker(prefabs->world, above)) {
@@ -268,7 +271,7 @@ static KeelStatus adopt(KeelPrefabs *prefabs, KeelOrigin *maker, KeelActor *acto
         }
         outer->restored_height = height > outer->restored_height ? height : outer->restored_height;
     }
-    origin->maker = maker->actor->id;
+    origin->maker = maker_id;
     return KEEL_OK;
 }
 

@@ -277,8 +277,8 @@ static KeelStatus resolve_root(KeelBuilder *builder, const char *address, KeelTe
     if (status == KEEL_OK && !is_current && (*root)->flaw.type != KEEL_NIL) {
         keel_prefabs_report(prefabs, prefab->definition, false, "%s", keel_text_of((*root)->flaw));
     } else if (status != KEEL_OK && status != KEEL_NO_MEMORY) {
-        keel_prefabs_report(prefabs, prefab->definition, true,
-                            "%s; its instances stay as they are", builder->error->message);
+        keel_prefabs_report(prefabs, prefab->definition, true, "%s; its instances stay as they are",
+                            builder->error->message);
         return KEEL_OK;
     }
     return status;
@@ -288,7 +288,8 @@ static KeelTemplate *descend(KeelTemplate *template, const char *address)
 {
     for (const char *slash = strchr(address, '/'); template && slash;
          slash = strchr(slash + 1, '/')) {
-        KeelTemplateChild *child = keel_template_child(template, slash + 1, strcspn(slash + 1, "/"));
+        KeelTemplateChild *child =
+            keel_template_child(template, slash + 1, strcspn(slash + 1, "/"));
         template = child ? child->template : NULL;
     }
     return template;
@@ -315,7 +316,8 @@ static bool is_due(const KeelWorld *world, const KeelOrigin *origin, bool is_ref
         }
     }
     // A reference may now find a new part; and types may have changed under a refused prefab.
-    return origin->is_behind || (is_refused && origin->template) || has_references(origin->template);
+    return origin->is_behind || (is_refused && origin->template) ||
+           has_references(origin->template);
 }
 
 static KeelStatus follow(KeelBuilder *builder, KeelOrigin *origin)
@@ -378,7 +380,8 @@ KeelStatus keel_instances_follow_all(KeelPrefabs *prefabs, KeelChanges *changes,
     if (!keel_array_reserve(prefabs->world->memory, &ids, prefabs->origins.count)) {
         return keel_fail_memory(error);
     }
-    for (KeelLink *link = prefabs->origins.first; link; link = link->next) {
+    for (KeelLink *link = prefabs->origins.first; link && ids.count < ids.capacity;
+         link = link->next) {
         ids.items[ids.count++] = KEEL_CONTAINER(link, KeelOrigin, in_prefabs)->actor->id;
     }
     KeelStatus status = keel_instances_follow(prefabs, ids.items, ids.count, changes, error);

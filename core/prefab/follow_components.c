@@ -13,10 +13,9 @@ void keel_report_kept(KeelPrefabs *prefabs, const KeelOrigin *origin, const char
             keel_report_kept(prefabs, origin, keel_text_of(pair.key), pair.value);
             continue;
         }
-        keel_prefabs_report(prefabs, NULL, false,
-                            "the override '%s.%s' of %s has lost its target, and is kept", type,
-                            keel_text_of(pair.key),
-                            has_address ? keel_text_of(origin->address) : "an actor");
+        keel_prefabs_report(
+            prefabs, NULL, false, "the override '%s.%s' of %s has lost its target, and is kept",
+            type, keel_text_of(pair.key), has_address ? keel_text_of(origin->address) : "an actor");
     }
 }
 
@@ -157,8 +156,8 @@ static KeelStatus drop_components(KeelBuilder *builder, KeelOrigin *origin)
         }
         KeelDroppedComponent dropped = {origin->actor->id, component->id};
         if (keep_overrides(origin, component, builder->error) == KEEL_NO_MEMORY ||
-            !keel_array_push(builder->prefabs->world->memory,
-                             &builder->changes->dropped_components, dropped)) {
+            !keel_array_push(builder->prefabs->world->memory, &builder->changes->dropped_components,
+                             dropped)) {
             return KEEL_NO_MEMORY;
         }
     }

@@ -22,12 +22,12 @@ typedef struct KeelOrigin {
     KeelActor *actor;
     KeelLink in_prefabs;
 
-    KeelValue address;      // of its template: "base:room", or for a part "base:room/chest"
-    KeelTemplate *template; // the one that it last followed, or NULL
-    KeelHandle followed_at; // a component with a later id is not from the template
-    bool is_behind;         // it has begun to follow, and has not got to its components
-    uint16_t restored_height; // of its parts, which a damaged save could nest without end
-    KeelActorId maker;      // the actor that it is a part of, or 0
+    KeelValue address;          // of its template: "base:room", or for a part "base:room/chest"
+    KeelTemplate *template;     // the one that it last followed, or NULL
+    KeelHandle followed_at;     // a component with a later id is not from the template
+    bool is_behind;             // it has begun to follow, and has not got to its components
+    uint16_t restored_height;   // of its parts, which a damaged save could nest without end
+    KeelActorId maker;          // the actor that it is a part of, or 0
     KEEL_ARRAY(KeelPart) parts; // by name
 
     // These three are current only after keel_origin_note_changes.

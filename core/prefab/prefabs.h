@@ -9,10 +9,10 @@ enum { KEEL_PREFAB_ACTOR_LIMIT = 1000000 };
 // A definition or a patch. Its owner fills in the first four members, keeps all of it alive, and
 // does not move it while it is added.
 typedef struct KeelPrefabSource {
-    KeelValue name;      // of the prefab: a string, "package:name"
-    KeelValue recipe;    // has passed keel_recipe_check
-    const char *package; // whose the recipe's bare names are
-    uint64_t rank;       // patches apply from the lowest, and among equals in the order added
+    KeelValue name;            // of the prefab: a string, "package:name"
+    KeelValue recipe;          // has passed keel_recipe_check
+    const char *package;       // whose the recipe's bare names are
+    uint64_t rank;             // patches apply from the lowest, and among equals in the order added
     struct KeelPrefab *prefab; // NULL while it is not added
 } KeelPrefabSource;
 

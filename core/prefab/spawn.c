@@ -288,9 +288,8 @@ KeelStatus keel_spawn(KeelPrefabs *prefabs, KeelSpawn spawn, KeelActorIds *ids, 
 {
     KeelError unwanted;
     KeelChanges changes = {0};
-    Spawner spawner = {{prefabs, &changes, true, error ? error : &unwanted},
-                       prefabs->world,
-                       spawn.package};
+    Spawner spawner = {
+        {prefabs, &changes, true, error ? error : &unwanted}, prefabs->world, spawn.package};
     KeelTemplate *template = NULL;
     KeelActor *root = NULL;
     KeelStatus status = plan(&spawner, spawn, &template);

@@ -1,0 +1,59 @@
+local lu = require "luaunit"
+local support = require "tests.cli.support"
+
+local INIT = [[keel.world.component { name = "Loot", fields = { { "gold", 0 }, { "gems", 0 } } }
+require "room"
+room = keel.world.spawn("room", { overrides = { ["chest/Loot.gold"] = 7 } })
+function show()
+  local chest = room:child "chest"
+  local loot = chest and chest:get "Loot"
+  print("=> " .. (loot and loot.gold .. " " .. loot.gems or "no chest"))
+end]]
+
+local function room_with(gems)
+  local chest = gems
+    and ("chest = { components = { Loot = { gold = 1, gems = %s } } }"):format(gems)
+  return ("keel.prefab.define('room', { children = { %s } }) "):format(chest or "")
+end
+
+-- Reloads each version of the prefab's file in turn, and gives what the instance held after each.
+local function reload_each(versions)
+  local folder = support.write_tree {
+    ["mod.ini"] = "name = base\nversion = 1\n",
+    ["init.lua"] = INIT,
+    ["room.lua"] = room_with(1),
+  }
+  local typed = ""
+  for _, version in ipairs(versions) do
+    local step = "do local f <close> = io.open(%q, 'w'); f:write(%q) end\n:reload\nshow()\n"
+    typed = typed .. step:format(folder .. "/room.lua", version)
+  end
+  local result, shown = support.run({ "repl", folder }, { stdin = typed }), {}
+  for line in result.stdout:gmatch "=> ([^\n]*)" do
+    table.insert(shown, line)
+  end
+  return shown, result.stderr
+end
+
+function test_a_reload_reaches_instances_only_if_it_succeeds()
+  local shown, log = reload_each { room_with(2), room_with(3) .. "error 'oops'", room_with "'x'" }
+  lu.assertEquals(shown, { "7 2", "7 2", "7 2" }, log)
+  lu.assertStrContains(log, "its instances stay as they are")
+end
+
+function test_an_override_without_a_target_is_kept_and_reported_once()
+  local shown, log = reload_each { room_with(), room_with() .. " ", room_with(4) }
+  lu.assertEquals(shown, { "no chest", "no chest", "7 4" }, log)
+  lu.assertEquals(select(2, log:gsub("has lost its target", "")), 1, log)
+end
+
+function test_a_bad_patch_is_reported_and_spares_the_prefab()
+  local result = support.run_script [[keel.prefab.define("a", { name = "good" })
+    keel.prefab.patch("a", { name = "bad", children = { x = { prefab = "a" } } })
+    print(keel.world.spawn("a").name)]]
+  lu.assertEquals({ result.status, result.stdout }, { 1, "good\n" })
+  lu.assertStrContains(result.stderr, "main.lua:2: a patch of main:a is left out")
+  lu.assertStrContains(result.stderr, "main:a > main:a")
+end
+
+support.main()
