@@ -2,9 +2,7 @@
 // waits for the end of the reload, or for the next frame, when the new types have their methods.
 #include "bindings/modules/modules.h"
 #include "bindings/prefabs/instances.h"
-#include "bindings/saves/snapshots.h"
 #include "bindings/world/component_state.h"
-#include "core/save/snapshot_kept.h"
 #include "core/value/patch.h"
 #include "core/value/struct.h"
 #include "core/world/names.h"
@@ -25,12 +23,17 @@ static void note_change(Runtime *runtime)
 {
     TypeChanges *changes = runtime_state(runtime, &component_changes_module);
     changes->is_pending |= runtime->world->core.actors.count > 0;
-    keel_prefabs_invalidate(prefabs_of(runtime));
+}
+
+static void keep_data(Runtime *runtime, const KeelComponent *component)
+{
+    KeelError error;
+    report(runtime, keel_component_shelve(prefabs_of(runtime), component, &error), &error);
 }
 
 static void watch_types(Runtime *runtime, void *state)
 {
-    static const TypeWatch watch = {.changed = note_change};
+    static const TypeWatch watch = {.changed = note_change, .keep = keep_data};
     (void)state;
     components_of(runtime)->watch = &watch;
 }

@@ -280,7 +280,7 @@ static int l_actor_children(lua_State *L)
     lua_Integer count = 0;
     for (const KeelActor *child = keel_actor_first_child(actor); child;
          child = keel_actor_next_sibling(child)) {
-        if (!(child->flags & ~actor->flags & KEEL_ACTOR_ENDING)) {
+        if (!(child->flags & ~actor->flags & (KEEL_ACTOR_ENDING | KEEL_ACTOR_ABSENT))) {
             push_actor(L, child->id);
             lua_rawseti(L, -2, ++count);
         }

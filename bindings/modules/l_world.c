@@ -4,6 +4,7 @@
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/saves/levels.h"
+#include "bindings/saves/snapshots.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
 #include "bindings/vm/scratch.h"
@@ -126,6 +127,7 @@ static const luaL_Reg own_functions[] = {
 // clang-format off
 static const luaL_Reg *const function_lists[] = {
     own_functions,
+    snapshot_functions,
     component_functions,
     spawn_functions,
     query_functions,

@@ -2,6 +2,7 @@
 #include "bindings/saves/sections.h"
 #include "bindings/world/component_life.h"
 #include "bindings/world/players.h"
+#include "core/prefab/origin.h"
 
 static KeelStatus write_actors(SaveWriter *writer, KeelError *error)
 {
@@ -130,8 +131,7 @@ static void empty_state(Runtime *runtime, KeelActorId id)
     }
     keel_actor_clear_tags(world, actor);
     if (actor->extras) {
-        keel_value_release(actor->extras->kept);
-        actor->extras->kept = (KeelValue){0};
+        keel_origin_free(actor->extras->origin); // with the data of absent types
     }
 }
 

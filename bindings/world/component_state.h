@@ -51,7 +51,6 @@ typedef struct ComponentType {
 
     bool is_inspected; // for methods that look like a misnamed `tick`
     bool is_reloaded;  // its components have not caught up yet
-    bool is_new;       // actors may keep data of it
 } ComponentType;
 
 // What prefabs and saves, which build on components, need to hear. Neither runs a script.

@@ -249,7 +249,6 @@ static void add_type(lua_State *L, TypeDefinition *definition, ComponentType *pa
         .definition = definition,
         .table = table,
         .metatable = metatable,
-        .is_new = runtime->world->core.actors.count > 0,
     };
     if (!list_type(runtime, type) ||
         keel_component_type_add(&runtime->world->core, &type->core, NULL) != KEEL_OK) {

@@ -1,5 +1,5 @@
 // One actor as a value: its prefab, plus every difference from it. An actor that has no prefab is
-// compared with a bare one. Only its parent, its instigator and `extras->kept` are left out.
+// compared with a bare one. Only its parent and its instigator are left out.
 //
 // To bring actors back: add them all bare, and attach them; map the actors in each difference to
 // the new ones; give each to keel_difference_restore; then call keel_instances_follow on them all.

@@ -182,6 +182,7 @@ static KeelStatus follow_parts(KeelBuilder *builder, KeelOrigin *origin,
         if (is_kept_spawned_child(part)) {
             status = try_part(builder, origin, part->name, NULL);
         } else if (template && actor && keel_actor_is_inherited(actor) &&
+                   keel_actor_origin(actor)->template &&
                    !keel_template_child(template, keel_text_of(part->name),
                                         part->name.string->size)) {
             status = drop_part(builder, part, actor);
@@ -315,9 +316,28 @@ static bool is_due(const KeelWorld *world, const KeelOrigin *origin, bool is_ref
             return true;
         }
     }
+    for (size_t cursor = 0; keel_next_pair(origin->kept, &cursor, &note);) {
+        if (keel_type_named(world, keel_text_of(note.key)) &&
+            keel_template_component(origin->template, keel_text_of(note.key))) {
+            return true;
+        }
+    }
     // A reference may now find a new part; and types may have changed under a refused prefab.
     return origin->is_behind || (is_refused && origin->template) ||
            has_references(origin->template);
+}
+
+// A restored actor whose template is not there stays as a placeholder, so references to it last.
+static bool mark_if_absent(KeelBuilder *builder, KeelOrigin *origin, const KeelTemplate *template)
+{
+    bool is_absent = !template && origin->address.type != KEEL_NIL;
+    keel_actor_set_flag(builder->prefabs->world, origin->actor, KEEL_ACTOR_ABSENT, is_absent);
+    if (is_absent && keel_actor_is_inherited(origin->actor)) {
+        keel_prefabs_report(builder->prefabs, NULL, false,
+                            "the child %s is not defined, and its saved data is kept",
+                            keel_text_of(origin->address));
+    }
+    return is_absent;
 }
 
 static KeelStatus follow(KeelBuilder *builder, KeelOrigin *origin)
@@ -329,7 +349,10 @@ static KeelStatus follow(KeelBuilder *builder, KeelOrigin *origin)
         found = descend(found, keel_text_of(origin->address));
     }
     KeelTemplate *template = found ? found : origin->template;
-    const KeelWorld *world = builder->prefabs->world;
+    KeelWorld *world = builder->prefabs->world;
+    if (status == KEEL_OK && mark_if_absent(builder, origin, template)) {
+        return KEEL_OK;
+    }
     if (status != KEEL_OK || (template == origin->template && !is_due(world, origin, !found))) {
         return status;
     }

@@ -138,10 +138,18 @@ KeelStatus keel_component_shelve(KeelPrefabs *prefabs, const KeelComponent *comp
 {
     KeelOrigin *origin = keel_origin_make(prefabs, component->actor);
     KeelStatus status = origin ? keep_overrides(origin, component, error) : keel_fail_memory(error);
+    const char *type = keel_schema_name(component->type->schema);
+    if (status == KEEL_OK && keel_named(origin->kept, type).type == KEEL_NIL) {
+        // Even an empty patch says that no script removed it.
+        KeelMemory *memory = keel_memory_of(origin);
+        KeelValue empty = {0};
+        status = keel_table_new(memory, &empty) == KEEL_OK
+                     ? keel_put_named(memory, &origin->kept, type, empty, error)
+                     : keel_fail_memory(error);
+    }
     if (status != KEEL_OK || keel_component_is_inherited(component)) {
         return status;
     }
-    const char *type = keel_schema_name(component->type->schema);
     return keel_origin_note_component(origin, type, KEEL_COMPONENT_AWAITED, error);
 }
 

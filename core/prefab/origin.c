@@ -265,6 +265,7 @@ static KeelStatus note_components(const KeelWorld *world, KeelOrigin *origin, Ke
         // One that went with its type was not removed by a script.
         const char *type = keel_template_type(&template->components.items[i]);
         if (!keel_component_named(origin->actor, type) && keel_type_named(world, type) &&
+            keel_named(origin->kept, type).type == KEEL_NIL &&
             keel_origin_component_note(origin, type) != KEEL_COMPONENT_AWAITED) {
             status = keel_origin_note_component(origin, type, KEEL_COMPONENT_REMOVED, error);
         }

@@ -52,7 +52,7 @@ static bool is_list_or_nil(KeelValue value)
 
 static KeelStatus check_snapshot(KeelValue snapshot, KeelError *error)
 {
-    KeelValue format = keel_value_to_integer(keel_member(snapshot, "format"));
+    KeelValue format = keel_value_to_integer(keel_named(snapshot, "format"));
     if (format.type != KEEL_INTEGER || format.integer < 1) {
         return keel_fail(error, KEEL_DAMAGED, "it has no format; pass what world.snapshot gave");
     }
@@ -61,8 +61,8 @@ static KeelStatus check_snapshot(KeelValue snapshot, KeelError *error)
                          "it has format %" PRId64 ", and this Keel reads up to %d; use a newer one",
                          format.integer, KEEL_SNAPSHOT_FORMAT);
     }
-    if (!is_list_or_nil(keel_member(snapshot, "actors")) ||
-        !is_list_or_nil(keel_member(snapshot, "given"))) {
+    if (!is_list_or_nil(keel_named(snapshot, "actors")) ||
+        !is_list_or_nil(keel_named(snapshot, "given"))) {
         return keel_fail(error, KEEL_DAMAGED, "actors and given must be lists");
     }
     return KEEL_OK;
@@ -77,8 +77,7 @@ static KeelStatus find_given(KeelStage stage, KeelRestore *restore, KeelValue id
     }
     KeelPair pair;
     size_t cursor = 0;
-    while (list.status == KEEL_OK && ids.type == KEEL_TABLE &&
-           keel_table_next(ids.node, &cursor, &pair)) {
+    while (list.status == KEEL_OK && keel_next_pair(ids, &cursor, &pair)) {
         KeelValue id = keel_value_to_integer(pair.value);
         KeelActorId actor = id.type == KEEL_INTEGER ? keel_restore_actor(restore, id.integer) : 0;
         if (actor == 0) {
@@ -98,18 +97,17 @@ KeelStatus keel_snapshot_build(KeelStage stage, KeelValue snapshot, KeelRestore 
     if (status == KEEL_OK) {
         status = keel_restore_open(stage, restore, error);
     }
-    KeelValue list = keel_member(snapshot, "actors");
+    KeelValue list = keel_named(snapshot, "actors");
     KeelPair pair;
     size_t cursor = 0;
-    while (status == KEEL_OK && list.type == KEEL_TABLE &&
-           keel_table_next(list.node, &cursor, &pair)) {
+    while (status == KEEL_OK && keel_next_pair(list, &cursor, &pair)) {
         status = keel_restore_add(*restore, pair.value, error);
     }
     if (status == KEEL_OK) {
         status = keel_restore_build(*restore, error);
     }
     if (status == KEEL_OK) {
-        status = find_given(stage, *restore, keel_member(snapshot, "given"), given, error);
+        status = find_given(stage, *restore, keel_named(snapshot, "given"), given, error);
     }
     if (status != KEEL_OK) {
         keel_restore_close(*restore);

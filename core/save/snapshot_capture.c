@@ -115,12 +115,11 @@ KeelStatus keel_capture_pack(KeelCapture *capture, KeelValue value, KeelValue *p
 // A part without a record counts as destroyed, unless it is unsaved: then it is built anew.
 static KeelStatus settle_parts(const KeelCapture *capture, KeelValue difference, KeelError *error)
 {
-    KeelValue parts = keel_member(difference, "parts");
+    KeelValue parts = keel_named(difference, "parts");
     KeelStatus status = KEEL_OK;
     KeelPair part;
     size_t cursor = 0;
-    while (parts.type == KEEL_TABLE && status == KEEL_OK &&
-           keel_table_next(parts.node, &cursor, &part)) {
+    while (status == KEEL_OK && keel_next_pair(parts, &cursor, &part)) {
         if (part.value.type != KEEL_ACTOR) {
             status = settle_parts(capture, part.value, error);
         } else if (keel_capture_id(capture, part.value.reference) == 0) {
@@ -163,6 +162,16 @@ static void put_family(const KeelCapture *capture, KeelDraft *record, const Keel
     keel_draft_put_draft(record, "children", &children);
 }
 
+// A maker's groups switch its parts off again, but one without its maker must say so itself.
+static void put_switch(const KeelCapture *capture, KeelDraft *record, const KeelActor *actor)
+{
+    const KeelOrigin *origin = keel_actor_origin(actor);
+    if (actor->flags & KEEL_ACTOR_SWITCHED_OFF &&
+        (!origin || keel_capture_id(capture, origin->maker) == 0)) {
+        keel_draft_put(record, "switched_off", keel_boolean(true));
+    }
+}
+
 KeelStatus keel_capture_record(KeelCapture *capture, size_t index, KeelValue *record,
                                KeelError *error)
 {
@@ -177,6 +186,7 @@ KeelStatus keel_capture_record(KeelCapture *capture, size_t index, KeelValue *re
     keel_draft_put(&draft, "id", keel_integer((int64_t)index + 1));
     if (actor->extras) {
         put_family(capture, &draft, actor);
+        put_switch(capture, &draft, actor);
         keel_draft_put(&draft, "instigator", keel_reference(actor->extras->instigator));
     }
     KeelValue live;

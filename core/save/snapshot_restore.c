@@ -9,11 +9,11 @@
 #include <inttypes.h>
 
 typedef struct Record {
-    KeelValue value;      // until it is built
-    KeelActorId built;    // in the place of `onto` too, until the commit
-    KeelActorId onto;     // or 0
-    KeelActorId parent;   // one that has no record, or 0
-    struct Record *maker; // whose part it is, or NULL
+    KeelValue value;    // until it is built
+    KeelActorId built;  // in the place of `onto` too, until the commit
+    KeelActorId onto;   // or 0
+    KeelActorId parent; // one that has no record, or 0
+    bool is_part;
 } Record;
 
 struct KeelRestore {
@@ -37,8 +37,9 @@ KeelStatus keel_restore_open(KeelStage stage, KeelRestore **restore, KeelError *
 KeelStatus keel_restore_add(KeelRestore *restore, KeelValue record, KeelError *error)
 {
     size_t id = restore->records.count + 1;
-    if (!keel_value_equal(keel_member(record, "id"), keel_integer((int64_t)id))) {
-        return keel_fail(error, KEEL_DAMAGED, "actors[%zu] must be a table whose id is %zu", id, id);
+    if (!keel_value_equal(keel_named(record, "id"), keel_integer((int64_t)id))) {
+        return keel_fail(error, KEEL_DAMAGED, "actors[%zu] must be a table whose id is %zu", id,
+                         id);
     }
     if (!keel_array_push(restore->stage.memory, &restore->records, (Record){.value = record})) {
         return keel_fail_memory(error);
@@ -112,7 +113,7 @@ static KeelStatus add_bare(KeelRestore *restore, Record *record, KeelError *erro
 
 static KeelStatus attach_children(KeelRestore *restore, Record *record, KeelError *error)
 {
-    KeelValue children = keel_member(record->value, "children");
+    KeelValue children = keel_named(record->value, "children");
     if (children.type == KEEL_NIL) {
         return KEEL_OK;
     }
@@ -140,44 +141,30 @@ static KeelStatus attach_children(KeelRestore *restore, Record *record, KeelErro
 static KeelStatus claim_parts(KeelRestore *restore, Record *maker, KeelValue difference,
                               KeelError *error)
 {
-    KeelValue parts = keel_member(difference, "parts");
+    KeelValue parts = keel_named(difference, "parts");
     KeelStatus status = KEEL_OK;
     KeelPair pair;
     size_t cursor = 0;
-    while (parts.type == KEEL_TABLE && status == KEEL_OK &&
-           keel_table_next(parts.node, &cursor, &pair)) {
+    while (status == KEEL_OK && keel_next_pair(parts, &cursor, &pair)) {
         if (pair.value.type != KEEL_ACTOR) {
             status = claim_parts(restore, maker, pair.value, error);
             continue;
         }
         Record *part = record_built_as(restore, pair.value.reference);
-        if (!part || part->maker || maker->onto != 0) {
+        if (!part || part->is_part || maker->onto != 0) {
             return keel_fail(error, KEEL_DAMAGED,
                              "the part %s is not an actor of the snapshot that has no other maker",
                              keel_value_brief(pair.key).text);
         }
-        part->maker = maker;
+        part->is_part = true;
     }
     return status;
-}
-
-static KeelStatus check_makers(KeelRestore *restore, Record *record, KeelError *error)
-{
-    (void)restore;
-    for (int levels = 1; record; record = record->maker, levels++) {
-        if (levels > KEEL_HIERARCHY_DEPTH_LIMIT) {
-            return keel_fail(error, KEEL_DAMAGED,
-                             "it is a part of itself, or of more than %d levels of others",
-                             KEEL_HIERARCHY_DEPTH_LIMIT);
-        }
-    }
-    return KEEL_OK;
 }
 
 static KeelStatus read_reference(KeelValue record, const char *key, KeelActorId *actor,
                                  KeelError *error)
 {
-    KeelValue value = keel_member(record, key);
+    KeelValue value = keel_named(record, key);
     if (value.type != KEEL_NIL && value.type != KEEL_ACTOR) {
         return keel_fail(error, KEEL_DAMAGED, "%s must refer to an actor, got %s", key,
                          keel_value_brief(value).text);
@@ -207,9 +194,12 @@ static KeelStatus read_relations(KeelRestore *restore, Record *record, KeelValue
         }
         actor->extras->instigator = instigator;
     }
-    static const char *const keys[] = {"id", "children", "parent", "instigator"};
+    if (keel_value_equal(keel_named(live, "switched_off"), keel_boolean(true))) {
+        keel_actor_set_flag(restore->stage.world, actor, KEEL_ACTOR_SWITCHED_OFF, true);
+    }
+    static const char *const keys[] = {"id", "children", "parent", "instigator", "switched_off"};
     for (size_t i = 0; i < KEEL_COUNT(keys) && status == KEEL_OK; i++) {
-        if (keel_member(live, keys[i]).type != KEEL_NIL) {
+        if (keel_named(live, keys[i]).type != KEEL_NIL) {
             status = keel_table_take_named(live.node, keys[i], (KeelValue){0}, error);
         }
     }
@@ -283,7 +273,7 @@ static KeelStatus follow_prefabs(KeelRestore *restore, KeelError *error)
 
 KeelStatus keel_restore_build(KeelRestore *restore, KeelError *error)
 {
-    static const Pass passes[] = {add_bare, attach_children, apply_record, check_makers, list_tree};
+    static const Pass passes[] = {add_bare, attach_children, apply_record, list_tree};
     restore->first_serial = restore->stage.world->last_serial + 1;
     KeelStatus status = KEEL_OK;
     for (size_t i = 0; i < KEEL_COUNT(passes) && status == KEEL_OK; i++) {

@@ -12,18 +12,6 @@
 #define REF_KEY "keel:ref"
 #define PAIRS_KEY "keel:pairs"
 
-KeelValue keel_member(KeelValue table, const char *name)
-{
-    bool is_table = table.type == KEEL_TABLE;
-    return is_table ? keel_table_get_named(table.node, name, strlen(name)) : (KeelValue){0};
-}
-
-const char *keel_text_of(KeelValue value)
-{
-    bool is_text = value.type == KEEL_STRING && strlen(value.string->bytes) == value.string->size;
-    return is_text ? value.string->bytes : NULL;
-}
-
 static bool draft_is_ready(KeelDraft *draft)
 {
     if (draft->status == KEEL_OK && draft->table.type == KEEL_NIL &&
@@ -89,7 +77,7 @@ static KeelDraft draft_of(const Walk *walk)
 
 static bool has_key(KeelValue table, const char *name)
 {
-    return keel_member(table, name).type != KEEL_NIL;
+    return keel_named(table, name).type != KEEL_NIL;
 }
 
 // Nil once the draft has failed.
@@ -138,9 +126,8 @@ static KeelStatus convert_node(Walk *walk, KeelValue node, KeelValue *result)
     }
     if (node.type == KEEL_SET) {
         KeelStructFilter filter = keel_set_filter(node.node);
-        const char *base = keel_text_of(filter.base);
         keel_draft_put_text(&draft, filter.exclude_base ? KEEL_DERIVED_SET_KEY : KEEL_SET_KEY,
-                            base ? base : "");
+                            filter.base.type == KEEL_STRING ? keel_text_of(filter.base) : "");
     }
     return keel_draft_finish(&draft, result);
 }
@@ -212,14 +199,14 @@ KeelStatus keel_value_pack(KeelNumbering numbering, KeelValue value, KeelValue *
 static KeelStatus refuse_mark(const Walk *walk, KeelValue packed, const char *key)
 {
     return keel_fail(walk->error, KEEL_DAMAGED, "\"%s\" cannot be %s", key,
-                     keel_value_brief(keel_member(packed, key)).text);
+                     keel_value_brief(keel_named(packed, key)).text);
 }
 
 static KeelActorId find_outsider(const KeelStage *stage, KeelValue packed)
 {
-    KeelValue outside = keel_member(packed, "outside");
+    KeelValue outside = keel_named(packed, "outside");
     bool is_of_this_run =
-        stage->run != 0 && keel_value_equal(keel_member(packed, "run"), keel_integer(stage->run));
+        stage->run != 0 && keel_value_equal(keel_named(packed, "run"), keel_integer(stage->run));
     bool is_there = is_of_this_run && outside.type == KEEL_INTEGER &&
                     keel_world_actor(stage->world, (KeelActorId)outside.integer);
     return is_there ? (KeelActorId)outside.integer : 0;
@@ -227,7 +214,7 @@ static KeelActorId find_outsider(const KeelStage *stage, KeelValue packed)
 
 static KeelStatus unpack_actor(const Walk *walk, KeelValue packed, KeelValue *value)
 {
-    KeelValue id = keel_value_to_integer(keel_member(packed, ACTOR_KEY));
+    KeelValue id = keel_value_to_integer(keel_named(packed, ACTOR_KEY));
     if (id.type != KEEL_INTEGER || id.integer < 0) {
         return refuse_mark(walk, packed, ACTOR_KEY);
     }
@@ -240,10 +227,10 @@ static KeelStatus unpack_actor(const Walk *walk, KeelValue packed, KeelValue *va
 
 static KeelStatus unpack_player(const Walk *walk, KeelValue packed, KeelValue *value)
 {
-    const char *id = keel_text_of(keel_member(packed, PLAYER_KEY));
-    if (!id) {
+    if (!keel_is_text(keel_named(packed, PLAYER_KEY))) {
         return refuse_mark(walk, packed, PLAYER_KEY);
     }
+    const char *id = keel_text_of(keel_named(packed, PLAYER_KEY));
     KeelPlayer *player = NULL;
     KeelStatus status = KEEL_OK;
     if (id[0] != '\0') {
@@ -256,10 +243,10 @@ static KeelStatus unpack_player(const Walk *walk, KeelValue packed, KeelValue *v
 
 static KeelStatus unpack_ref(const Walk *walk, KeelValue packed, KeelValue *value)
 {
-    const char *path = keel_text_of(keel_member(packed, REF_KEY));
-    if (!path) {
+    if (!keel_is_text(keel_named(packed, REF_KEY))) {
         return refuse_mark(walk, packed, REF_KEY);
     }
+    const char *path = keel_text_of(keel_named(packed, REF_KEY));
     KeelMemory *memory = walk->numbering.stage->memory;
     bool is_made = keel_prefab_ref_new(memory, path, strlen(path), value) == KEEL_OK;
     return is_made ? KEEL_OK : keel_fail_memory(walk->error);

@@ -1,6 +1,7 @@
 // Values to plain data and back. For this folder only.
 #pragma once
 
+#include "core/prefab/tables.h"
 #include "core/save/snapshot.h"
 
 // How actors are numbered in the data. Each direction uses one function.
@@ -34,9 +35,3 @@ void keel_draft_put_draft(KeelDraft *draft, const char *name, KeelDraft *inner);
 
 // Gives the table, or nil if nothing was put in or the draft has failed.
 KeelStatus keel_draft_finish(KeelDraft *draft, KeelValue *table);
-
-// Borrowed. Nil unless `table` is one, and has that key.
-KeelValue keel_member(KeelValue table, const char *name);
-
-// The bytes of a string without NULs, or NULL for any other value.
-const char *keel_text_of(KeelValue value);

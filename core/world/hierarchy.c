@@ -39,7 +39,7 @@ static KeelActor *follow_step(const KeelActor *actor, const char *step, size_t s
     }
     KeelActor *child = keel_actor_first_child(actor);
     for (; child; child = keel_actor_next_sibling(child)) {
-        const char *name = keel_actor_name(child);
+        const char *name = child->flags & KEEL_ACTOR_ABSENT ? NULL : keel_actor_name(child);
         if (name && strncmp(name, step, size) == 0 && name[size] == '\0') {
             break;
         }

@@ -80,7 +80,6 @@ static void free_extras(KeelWorld *world, KeelActor *actor)
     if (extras->origin) {
         world->release_origin(extras->origin);
     }
-    keel_value_release(extras->kept);
     keel_free(extras);
 }
 

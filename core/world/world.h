@@ -51,7 +51,6 @@ typedef struct KeelActorExtras {
     KeelActorId instigator;
     KeelList dependants;       // for the layer above, which empties it before the actor goes
     struct KeelOrigin *origin; // the prefab that it comes from; see `release_origin`
-    KeelValue kept;            // saved data of components whose package is absent
 } KeelActorExtras;
 
 // Never moves. It is charged to the account of whoever spawned it.
