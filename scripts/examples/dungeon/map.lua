@@ -1,53 +1,89 @@
--- An endless dungeon, of which only the rooms near the hero are in memory.
+-- An endless dungeon. Only the rooms near the hero are actors; the others that the hero has seen
+-- wait as snapshots in keel.storage.
 local grid = require "keel.grid"
+local room = require "room"
+local world = require "keel.world"
 
----@class dungeon.Map
----@field package streamer keel.Streamer
----@field package rooms table<string, dungeon.Room>
----@field count integer how many rooms are in memory
-local Map = { ROOM_SIZE = 12 }
-Map.__index = Map
+local EXTRA_DOOR_CHANCE = 0.3
+local SEEDS = { kind = 1, way_out = 2, extra_door = 3 }
+
+local map = {}
 
 ---@param cx integer
 ---@param cy integer
 ---@return string
-local function key_of(cx, cy)
-  return cx .. "," .. cy
+local function name_of(cx, cy)
+  return ("room %d,%d"):format(cx, cy)
 end
 
----@param kinds dungeon.Room[] what a room can be
----@param sight number
----@return dungeon.Map
-function Map.new(kinds, sight)
-  local map = setmetatable({ rooms = {}, count = 0 }, Map)
-  map.streamer = grid.streamer {
-    size = Map.ROOM_SIZE,
-    radius = sight,
-    slack = Map.ROOM_SIZE / 2,
-    on_enter = function(cx, cy)
-      -- A cell's random number never changes, so a room is the same when the hero comes back.
-      map.rooms[key_of(cx, cy)] = kinds[1 + math.floor(grid.random(cx, cy) * #kinds)]
-      map.count = map.count + 1
-    end,
-    on_leave = function(cx, cy)
-      map.rooms[key_of(cx, cy)] = nil
-      map.count = map.count - 1
-    end,
-  }
-  return map
-end
-
----@param x number
----@param y number
-function Map:follow(x, y)
-  self.streamer:set_focus("hero", x, y)
+--- Every room opens to the north or to the east, so there is always a way on. Both rooms at a door
+--- ask the same cell, and so agree.
+---@param cx integer
+---@param cy integer
+---@param side dungeon.Side
+---@return boolean
+function map.has_door(cx, cy, side)
+  if side.name == "south" or side.name == "west" then
+    cx, cy = cx + side.x, cy + side.y
+  end
+  local leads_east = grid.random(cx, cy, SEEDS.way_out) < 0.5
+  return leads_east == (side.x ~= 0) or grid.random(cx, cy, SEEDS.extra_door) < EXTRA_DOOR_CHANCE
 end
 
 ---@param cx integer
 ---@param cy integer
----@return dungeon.Room?
-function Map:room(cx, cy)
-  return self.rooms[key_of(cx, cy)]
+---@param kinds dungeon.Room[]
+local function build(cx, cy, kinds)
+  local kind = kinds[1 + math.floor(grid.random(cx, cy, SEEDS.kind) * #kinds)]
+  local active = { "chest", "wall_*" }
+  for _, side in ipairs(room.SIDES) do
+    if map.has_door(cx, cy, side) then
+      table.insert(active, "!wall_" .. side.name)
+      table.insert(active, "open_" .. side.name)
+    end
+  end
+  world.spawn("room", {
+    name = name_of(cx, cy),
+    position = { grid.cell_center(cx, cy, room.SIZE) },
+    active = active,
+    overrides = {
+      ["Room.title"] = kind.name,
+      ["Room.theme"] = kind.theme,
+      ["chest/Loot.gold"] = kind.gold,
+    },
+  })
 end
 
-return Map
+---@param cx integer
+---@param cy integer
+---@return keel.Actor?
+function map.room(cx, cy)
+  return world.find(name_of(cx, cy))
+end
+
+---@param kinds dungeon.Room[] what a room can be
+---@param sight number
+---@return keel.Streamer
+function map.stream(kinds, sight)
+  return grid.streamer {
+    size = room.SIZE,
+    radius = sight,
+    slack = room.SIZE / 2,
+    on_enter = function(cx, cy)
+      local snapshot = keel.storage[name_of(cx, cy)]
+      keel.storage[name_of(cx, cy)] = nil
+      if snapshot then
+        world.restore(snapshot)
+      else
+        build(cx, cy, kinds)
+      end
+    end,
+    on_leave = function(cx, cy)
+      local leaving = assert(map.room(cx, cy))
+      keel.storage[name_of(cx, cy)] = world.snapshot { leaving }
+      leaving:destroy()
+    end,
+  }
+end
+
+return map

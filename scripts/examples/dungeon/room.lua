@@ -1,0 +1,61 @@
+-- The one room prefab that the whole dungeon is built from. It has a wall and a doorway on every
+-- side, and each room switches on the ones that it needs.
+local prefab = require "keel.prefab"
+local world = require "keel.world"
+
+local room = { SIZE = 12 }
+
+---@class dungeon.Side
+---@field name string
+---@field x integer towards the next room
+---@field y integer
+
+---@type dungeon.Side[]
+room.SIDES = {
+  { name = "north", x = 0, y = -1 },
+  { name = "east", x = 1, y = 0 },
+  { name = "south", x = 0, y = 1 },
+  { name = "west", x = -1, y = 0 },
+}
+
+local DOOR_WIDTH = 2
+local EDGE = (room.SIZE - 1) / 2
+local JAMB_LENGTH = (room.SIZE - DOOR_WIDTH) / 2
+
+world.component { name = "Room", fields = { { "title", "" }, { "theme", "crypt" } } }
+world.component { name = "Wall", fields = { { "width", 1 }, { "height", 1 } } }
+world.component { name = "Door", fields = { { "width", 1 }, { "height", 1 } } }
+world.component { name = "Loot", fields = { { "gold", 0, type = "integer", min = 0 } } }
+
+--- A strip one unit thick along a side of the room.
+---@param component string
+---@param side dungeon.Side
+---@param length number
+---@param offset number of its middle from the side's
+---@return table
+local function strip(component, side, length, offset)
+  local is_upright = side.x ~= 0
+  local size = { width = is_upright and 1 or length, height = is_upright and length or 1 }
+  return {
+    position = { side.x * EDGE + side.y * offset, side.y * EDGE + side.x * offset },
+    components = { [component] = size },
+  }
+end
+
+prefab.define("chest", { tags = { "Pickup" }, components = { Loot = {} } })
+
+local children, groups = { chest = { prefab = "chest" } }, {}
+for _, side in ipairs(room.SIDES) do
+  local jamb_offset = (DOOR_WIDTH + JAMB_LENGTH) / 2
+  children["wall_" .. side.name] = strip("Wall", side, room.SIZE, 0)
+  children["door_" .. side.name] = strip("Door", side, DOOR_WIDTH, 0)
+  children["jamb_" .. side.name .. "_a"] = strip("Wall", side, JAMB_LENGTH, -jamb_offset)
+  children["jamb_" .. side.name .. "_b"] = strip("Wall", side, JAMB_LENGTH, jamb_offset)
+  groups["open_" .. side.name] = {
+    elements = { "door_" .. side.name },
+    include = { "jamb_" .. side.name .. "_*" },
+  }
+end
+prefab.define("room", { components = { Room = {} }, children = children, groups = groups })
+
+return room

@@ -1,0 +1,43 @@
+local lu = require "luaunit"
+local map = require "map"
+local options = require "options"
+local testing = require "keel.testing"
+
+local KINDS = { { name = "Cellar", theme = "moss", gold = 3 } }
+
+function test_a_trip_loads_walks_and_keeps_its_record()
+  local opened = testing.record "Dungeon.Chest.Opened"
+  testing.start()
+  lu.assertTrue(keel.loading.has_holds())
+  keel.loading.wait()
+  testing.advance(5)
+
+  local gold = 0
+  for _, event in ipairs(opened) do
+    gold = gold + event.gold
+  end
+  lu.assertEquals(#opened, 8)
+  lu.assertEquals(options.general.best_gold, gold)
+end
+
+function test_each_side_has_a_wall_or_a_doorway_that_the_next_room_shares()
+  map.stream(KINDS, 60):set_focus("eye", 0, 0)
+  for cx = -3, 2 do
+    local room, next_room = map.room(cx, 0), map.room(cx + 1, 0)
+    local is_open = room:child("door_east"):is_active()
+    lu.assertEquals(room:child("wall_east"):is_active(), not is_open)
+    lu.assertEquals(room:child("jamb_east_b"):is_active(), is_open)
+    lu.assertEquals(next_room:child("door_west"):is_active(), is_open)
+  end
+end
+
+function test_far_rooms_leave_the_world_and_come_back_as_they_were()
+  local streamer = map.stream(KINDS, 20)
+  streamer:set_focus("eye", 0, 0)
+  map.room(1, 1):child("chest"):destroy()
+  streamer:set_focus("eye", 1000, 0)
+  lu.assertNil(map.room(1, 1))
+  streamer:set_focus("eye", 0, 0)
+  lu.assertNil(map.room(1, 1):child "chest")
+  lu.assertEquals(map.room(0, 0):child("chest"):get("Loot").gold, 3)
+end
