@@ -43,7 +43,8 @@ static const char *push_path(lua_State *L, const KeelActor *actor)
 static bool matches(lua_State *L, const KeelGlob *glob, const KeelActor *actor)
 {
     const char *name = keel_actor_name(actor);
-    if (name && keel_glob_matches(glob, name)) {
+    const char *prefab = keel_actor_prefab(actor);
+    if ((name && keel_glob_matches(glob, name)) || (prefab && keel_glob_matches(glob, prefab))) {
         return true;
     }
     bool is_match = keel_glob_matches(glob, push_path(L, actor));
