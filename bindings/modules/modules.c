@@ -31,13 +31,13 @@ const Module *const standard_modules[] = {
     &profile_module,
     &queries_module,
     &save_module,
-    &settings_module,
     &storage_module,
     &structs_module,
     &tags_module,
     &task_module,
     &world_module,
     &prefab_sources_module, // needs the world
+    &settings_module, // saves after the last end_play
     NULL,
 };
 // clang-format on
