@@ -213,12 +213,16 @@ static int push_found(lua_State *L, int argument, Request *request)
         lua_settop(L, request->into);
     }
     int list = lua_gettop(L);
+    // Without a metatable the two do the same, and lua_seti has the faster way to an existing item.
+    void (*store)(lua_State *, int, lua_Integer) =
+        lua_getmetatable(L, list) ? lua_rawseti : lua_seti;
+    lua_settop(L, list);
     const KeelBody *bodies = request->world->space.bodies.items;
     for (size_t i = 0; i < hits->count; i++) {
         KeelActorId id = hits->items[i].actor;
         __builtin_prefetch(&bodies[keel_reference_slot(id)]); // any use of the actor starts there
         push_actor(L, id);
-        lua_rawseti(L, list, (lua_Integer)i + 1);
+        store(L, list, (lua_Integer)i + 1);
     }
     cut_list(L, list, hits->count);
     lua_pushinteger(L, (lua_Integer)hits->count);

@@ -65,7 +65,9 @@ __attribute__((noinline)) static void refile(KeelPointIndex *index, KeelActorId 
     }
 }
 
-void keel_point_index_put(KeelPointIndex *index, KeelActorId actor, double x, double y)
+__attribute__((always_inline)) inline void keel_point_index_put(KeelPointIndex *index,
+                                                                KeelActorId actor, double x,
+                                                                double y)
 {
     KeelPointPlace place = index->places.items[keel_reference_slot(actor)];
     if (place.leaf && keel_extent_covers(&place.leaf->node.extent, (KeelVec2){x, y})) {
@@ -80,6 +82,7 @@ void keel_point_index_prefetch(const KeelPointIndex *index, uint32_t slot)
     KeelPointPlace place = index->places.items[slot];
     if (place.leaf) {
         __builtin_prefetch(&place.leaf->node.extent);
+        __builtin_prefetch(&place.leaf->node.extent.high[KEEL_CUT_Y]);
         __builtin_prefetch(&place.leaf->entries[place.offset], true);
     }
 }

@@ -5,9 +5,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { CACHE_LINE_SIZE = 64 };
+enum { CACHE_LINE_SIZE = 64, SWEEP_NODES = 96 };
 
 static const double NO_REACH = -1;
+
+// These widen a radius by more than squaring can round away, or lose to underflow.
+static const double ROUNDING_MARGIN = 1 + 0x1p-40;
+static const double UNDERFLOW_MARGIN = 0x1p-500;
 
 KeelArea keel_area_circle(KeelVec2 center, double radius)
 {
@@ -34,7 +38,7 @@ typedef struct Walk {
     const KeelArea *area;
     KeelVisitHits visit;
     void *context;
-    KeelHit batch[KEEL_LEAF_SIZE];
+    KeelHit *batch; // room for a leaf's worth
 } Walk;
 
 static bool box_meets(const KeelArea *area, KeelVec2 low, KeelVec2 high)
@@ -43,23 +47,28 @@ static bool box_meets(const KeelArea *area, KeelVec2 low, KeelVec2 high)
            low.y <= area->max.y;
 }
 
-// Takes up to a leaf's worth. Each is written and only hits are counted, as a branch on the
-// distance would be mispredicted all the time.
-static void scan(Walk *walk, const KeelPointEntry *entries, size_t count)
+// Each is written and only hits are counted, as a branch on the distance would be mispredicted
+// all the time. `has_box` is a constant in each of the two copies that inlining makes.
+static inline size_t sieve(const KeelArea area, bool has_box, const KeelPointEntry *entries,
+                           size_t count, KeelHit *hits)
 {
-    const KeelArea area = *walk->area;
-    size_t found = 0;
+    KeelHit *next = hits;
     for (size_t i = 0; i < count; i++) {
         KeelVec2 point = entries[i].point;
-        if (area.has_box && !box_meets(&area, point, point)) {
-            continue;
-        }
         double x = point.x - area.center.x;
         double y = point.y - area.center.y;
         double distance_squared = x * x + y * y;
-        walk->batch[found] = (KeelHit){entries[i].actor, distance_squared};
-        found += distance_squared <= area.reach;
+        *next = (KeelHit){entries[i].actor, distance_squared};
+        next += distance_squared <= area.reach && (!has_box || box_meets(&area, point, point));
     }
+    return (size_t)(next - hits);
+}
+
+// Takes up to a leaf's worth.
+static void scan(Walk *walk, const KeelPointEntry *entries, size_t count)
+{
+    size_t found = walk->area->has_box ? sieve(*walk->area, true, entries, count, walk->batch)
+                                       : sieve(*walk->area, false, entries, count, walk->batch);
     if (found > 0) {
         walk->visit(walk->context, walk->batch, found);
     }
@@ -71,7 +80,7 @@ static double gap_to(double value, double low, double high)
     return (nearest < high ? nearest : high) - value;
 }
 
-static bool reaches(const KeelArea *area, const KeelKdNode *node)
+static inline bool reaches(const KeelArea *area, const KeelKdNode *node)
 {
     // All below a cut by slot are at one point. Being exact about it spares a search for the
     // nearest from reading the whole pile.
@@ -116,17 +125,65 @@ static void descend(Walk *walk, const KeelKdNode *node)
     }
 }
 
-void keel_point_index_visit(const KeelPointIndex *index, const KeelArea *area, KeelVisitHits visit,
-                            void *context)
+// What a search reads of a branch, which may lie in two lines. A leaf is at least as large.
+static void prefetch_turn(const KeelKdNode *node)
 {
-    Walk walk = {.area = area, .visit = visit, .context = context};
+    __builtin_prefetch(&node->cut);
+    __builtin_prefetch((const char *)node + sizeof(KeelBranch) - 1);
+}
+
+// A small area meets a handful of leaves. They are found level by level, without a branch on
+// which way to go, and all are on their way from memory before the first is read.
+static void sweep(Walk *walk, const KeelKdNode *root)
+{
+    const KeelArea *area = walk->area;
+    double radius = sqrt(area->reach) * ROUNDING_MARGIN + UNDERFLOW_MARGIN;
+    const double center[] = {area->center.x, area->center.y};
+    const KeelKdNode *nodes[SWEEP_NODES];
+    const KeelLeaf *leaves[SWEEP_NODES];
+    nodes[0] = root;
+    size_t end = 1;
+    size_t leaf_count = 0;
+    for (size_t i = 0; i < end; i++) {
+        const KeelKdNode *node = nodes[i];
+        if (node->cut <= KEEL_CUT_Y && end + 2 <= SWEEP_NODES) {
+            const KeelBranch *branch = (const KeelBranch *)node;
+            double gap = center[node->cut] - branch->middle;
+            prefetch_turn(branch->children[0]);
+            prefetch_turn(branch->children[1]);
+            nodes[end] = branch->children[0];
+            end += gap <= radius;
+            nodes[end] = branch->children[1];
+            end += -gap <= radius;
+        } else if (node->cut != KEEL_UNCUT) {
+            descend(walk, node);
+        } else if (reaches(area, node)) {
+            const KeelLeaf *leaf = (const KeelLeaf *)node;
+            prefetch(leaf->entries, leaf->count * sizeof *leaf->entries);
+            leaves[leaf_count++] = leaf;
+        }
+    }
+    for (size_t i = 0; i < leaf_count; i++) {
+        scan(walk, leaves[i]->entries, leaves[i]->count);
+    }
+}
+
+static void search_all(const KeelPointIndex *index, Walk *walk, bool may_shrink)
+{
     if (index->root) {
-        descend(&walk, index->root);
+        (may_shrink || walk->area->has_box ? descend : sweep)(walk, index->root);
     }
     for (size_t first = 0; first < index->strays.count; first += KEEL_LEAF_SIZE) {
         size_t left = index->strays.count - first;
-        scan(&walk, index->strays.items + first, left < KEEL_LEAF_SIZE ? left : KEEL_LEAF_SIZE);
+        scan(walk, index->strays.items + first, left < KEEL_LEAF_SIZE ? left : KEEL_LEAF_SIZE);
     }
+}
+
+void keel_point_index_visit(const KeelPointIndex *index, const KeelArea *area, KeelVisitHits visit,
+                            void *context)
+{
+    KeelHit batch[KEEL_LEAF_SIZE];
+    search_all(index, &(Walk){area, visit, context, batch}, true);
 }
 
 typedef struct Search {
@@ -198,13 +255,20 @@ static void collect(void *context, const KeelHit *batch, size_t count)
     }
 }
 
+static void run_search(const KeelPointIndex *index, Search *search, KeelVisitHits visit)
+{
+    KeelHit batch[KEEL_LEAF_SIZE];
+    if (search->query.max > 0) {
+        Walk walk = {&search->query.area, visit, search, batch};
+        search_all(index, &walk, search->query.max != SIZE_MAX);
+    }
+}
+
 bool keel_point_index_find(const KeelPointIndex *index, const KeelQuery *query, KeelHits *hits)
 {
     Search search = {.query = *query, .memory = index->memory, .hits = hits};
     hits->count = 0;
-    if (query->max > 0) {
-        keel_point_index_visit(index, &search.query.area, collect, &search);
-    }
+    run_search(index, &search, collect);
     if (query->is_sorted) {
         keep_nearest(hits, query->max);
     }
@@ -224,8 +288,6 @@ static void tally(void *context, const KeelHit *batch, size_t count)
 size_t keel_point_index_count(const KeelPointIndex *index, const KeelQuery *query)
 {
     Search search = {.query = *query};
-    if (query->max > 0) {
-        keel_point_index_visit(index, &search.query.area, tally, &search);
-    }
+    run_search(index, &search, tally);
     return search.count;
 }
