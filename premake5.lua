@@ -3,7 +3,7 @@
 
 -- stylua: ignore
 local COMMON_FLAGS = {
-  "-std=c11", "-fPIC", "-fno-semantic-interposition",
+  "-std=c11", "-fPIC", "-fno-semantic-interposition", "-fno-math-errno",
   "-ffp-contract=off", -- fused multiply-adds would make results differ between machines
   "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wmissing-prototypes", "-Wstrict-prototypes",
   "-Wformat=2", "-Wno-format-nonliteral", "-Wundef", "-Wvla", "-Wwrite-strings",

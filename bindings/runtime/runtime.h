@@ -71,7 +71,7 @@ struct Runtime {
     const KeelPlatform *platform;
     KeelMemory *memory; // the account for what belongs to no package
     void **module_states;
-    struct World *world; // the world module's state, one step nearer
+    struct World *world;     // the world module's state, one step nearer
     struct KeelTrace *trace; // the platform's, one step nearer; see tracing.h
 
     VmGroup vms;

@@ -24,6 +24,14 @@ KeelActorId check_listed_actor(lua_State *L, int list, lua_Integer item, int arg
 
 void cut_list(lua_State *L, int list, size_t count)
 {
+    // First what follows directly, which spares `#` a search for its end.
+    for (lua_Integer item = (lua_Integer)count + 1; lua_rawgeti(L, list, item) != LUA_TNIL;
+         item++) {
+        lua_pushnil(L);
+        lua_rawseti(L, list, item);
+        lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
     // A list with holes has several ends.
     for (size_t end = lua_rawlen(L, list); end > count; end = lua_rawlen(L, list)) {
         for (; end > count; end--) {

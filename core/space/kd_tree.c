@@ -282,6 +282,27 @@ static void free_leaves(KeelKdNode *node)
     keel_free(node);
 }
 
+bool keel_kd_tree_step(KeelPointIndex *index, KeelPointPlace from, KeelPointEntry entry)
+{
+    KeelKdNode *node = &from.leaf->node;
+    while (node->parent && !keel_extent_covers(&node->extent, entry.point)) {
+        node = &node->parent->node;
+    }
+    while (node->cut <= KEEL_CUT_Y) {
+        KeelBranch *branch = (KeelBranch *)node;
+        node = branch->children[(node->cut == KEEL_CUT_X ? entry.point.x : entry.point.y) >=
+                                branch->middle];
+    }
+    KeelLeaf *leaf = (KeelLeaf *)node;
+    if (node->cut != KEEL_UNCUT || leaf->count == KEEL_LEAF_SIZE ||
+        !contains(&node->extent, entry)) {
+        return false;
+    }
+    append(index, leaf, entry);
+    keel_kd_tree_remove(index, from.leaf, from.offset);
+    return true;
+}
+
 void keel_kd_tree_free(KeelPointIndex *index)
 {
     free_leaves(index->root);

@@ -46,8 +46,29 @@ static inline bool keel_extent_covers(const KeelExtent *extent, KeelVec2 point)
            point.y >= extent->low[KEEL_CUT_Y] && point.y < extent->high[KEEL_CUT_Y];
 }
 
+// Most moves stay within a leaf. False, changing nothing, for any other.
+static inline bool keel_place_move_within(KeelPointPlace place, KeelVec2 point)
+{
+    bool is_within = place.leaf && keel_extent_covers(&place.leaf->node.extent, point);
+    if (is_within) {
+        place.leaf->entries[place.offset].point = point;
+    }
+    return is_within;
+}
+
+static inline void keel_place_prefetch(KeelPointPlace place)
+{
+    if (place.leaf) {
+        __builtin_prefetch(&place.leaf->node.extent);
+        __builtin_prefetch(&place.leaf->entries[place.offset], true);
+    }
+}
+
 // Both keep the leaf and offset of every place current. Adding is false when out of memory.
 bool keel_kd_tree_add(KeelPointIndex *index, KeelPointEntry entry);
 void keel_kd_tree_remove(KeelPointIndex *index, KeelLeaf *leaf, uint32_t offset);
+
+// Moves an entry to a point in a leaf nearby that has room. Otherwise false, changing nothing.
+bool keel_kd_tree_step(KeelPointIndex *index, KeelPointPlace from, KeelPointEntry entry);
 
 void keel_kd_tree_free(KeelPointIndex *index);

@@ -57,6 +57,10 @@ __attribute__((noinline)) static void refile(KeelPointIndex *index, KeelActorId 
                                              double y)
 {
     KeelPointEntry entry = {{x, y}, actor};
+    KeelPointPlace place = index->places.items[keel_reference_slot(actor)];
+    if (place.leaf && index->strays.count == 0 && keel_kd_tree_step(index, place, entry)) {
+        return;
+    }
     keel_point_index_remove(index, keel_reference_slot(actor));
     if (keel_kd_tree_add(index, entry)) {
         take_in_strays(index);
@@ -65,25 +69,11 @@ __attribute__((noinline)) static void refile(KeelPointIndex *index, KeelActorId 
     }
 }
 
-__attribute__((always_inline)) inline void keel_point_index_put(KeelPointIndex *index,
-                                                                KeelActorId actor, double x,
-                                                                double y)
+void keel_point_index_put(KeelPointIndex *index, KeelActorId actor, double x, double y)
 {
-    KeelPointPlace place = index->places.items[keel_reference_slot(actor)];
-    if (place.leaf && keel_extent_covers(&place.leaf->node.extent, (KeelVec2){x, y})) {
-        place.leaf->entries[place.offset].point = (KeelVec2){x, y};
-    } else {
+    if (!keel_place_move_within(index->places.items[keel_reference_slot(actor)],
+                                (KeelVec2){x, y})) {
         refile(index, actor, x, y);
-    }
-}
-
-void keel_point_index_prefetch(const KeelPointIndex *index, uint32_t slot)
-{
-    KeelPointPlace place = index->places.items[slot];
-    if (place.leaf) {
-        __builtin_prefetch(&place.leaf->node.extent);
-        __builtin_prefetch(&place.leaf->node.extent.high[KEEL_CUT_Y]);
-        __builtin_prefetch(&place.leaf->entries[place.offset], true);
     }
 }
 

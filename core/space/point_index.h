@@ -43,9 +43,6 @@ bool keel_point_index_reserve(KeelPointIndex *index, uint32_t slot);
 // memory, with a stall.
 void keel_point_index_put(KeelPointIndex *index, KeelActorId actor, double x, double y);
 
-// A hint that the actor in a slot, which has its room, is about to be put.
-void keel_point_index_prefetch(const KeelPointIndex *index, uint32_t slot);
-
 // Harmless on a slot that it does not hold.
 void keel_point_index_remove(KeelPointIndex *index, uint32_t slot);
 

@@ -7,18 +7,31 @@
 
 enum { CACHE_LINE_SIZE = 64, SWEEP_NODES = 96 };
 
+// The processor fetches the rest of a leaf by itself, once it is being read.
+enum { PREFETCHED_LEAF_BYTES = 8 * CACHE_LINE_SIZE };
+
 static const double NO_REACH = -1;
 
 // These widen a radius by more than squaring can round away, or lose to underflow.
 static const double ROUNDING_MARGIN = 1 + 0x1p-40;
 static const double UNDERFLOW_MARGIN = 0x1p-500;
 
+// nextafter for a finite number that is not negative, without its call.
+static double next_number(double number)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    bits++;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
 KeelArea keel_area_circle(KeelVec2 center, double radius)
 {
     // Up to three neighbouring numbers have the same square root, and the square is not the last.
     double reach = radius * radius;
     while (reach < INFINITY) {
-        double next = nextafter(reach, INFINITY);
+        double next = next_number(reach);
         if (sqrt(next) > radius) {
             break;
         }
@@ -157,10 +170,11 @@ static void sweep(Walk *walk, const KeelKdNode *root)
             end += -gap <= radius;
         } else if (node->cut != KEEL_UNCUT) {
             descend(walk, node);
-        } else if (reaches(area, node)) {
+        } else {
             const KeelLeaf *leaf = (const KeelLeaf *)node;
-            prefetch(leaf->entries, leaf->count * sizeof *leaf->entries);
-            leaves[leaf_count++] = leaf;
+            prefetch(leaf->entries, PREFETCHED_LEAF_BYTES);
+            leaves[leaf_count] = leaf;
+            leaf_count += reaches(area, node);
         }
     }
     for (size_t i = 0; i < leaf_count; i++) {

@@ -1,6 +1,10 @@
 #include "core/space/space.h"
 
-enum { PREFETCH_DISTANCE = 12 };
+#include "core/space/kd_tree.h"
+
+#include <math.h>
+
+enum { PREFETCH_DISTANCE = 24 };
 
 typedef struct KeelBodyState {
     uint32_t mover; // its place among the movers, counted from 1; 0 while it is still
@@ -126,20 +130,29 @@ static inline KeelVec3 advance(KeelVec3 from, KeelVec3 velocity, double seconds)
 void keel_space_integrate(KeelSpace *space, double seconds, KeelMoveWatched move_watched,
                           void *context)
 {
-    for (size_t i = 0; i < space->movers.count; i++) {
-        if (i + PREFETCH_DISTANCE < space->movers.count) {
-            keel_point_index_prefetch(&space->index,
-                                      space->movers.items[i + PREFETCH_DISTANCE].slot);
+    // In locals, which the compiler need not read again after every store.
+    const KeelMover *movers = space->movers.items;
+    const KeelBodyState *states = space->states.items;
+    const KeelPointPlace *places = space->index.places.items;
+    KeelBody *bodies = space->bodies.items;
+    size_t count = space->movers.count;
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count) {
+            keel_place_prefetch(places[movers[i + PREFETCH_DISTANCE].slot]);
         }
-        KeelMover mover = space->movers.items[i];
-        KeelBodyState state = space->states.items[mover.slot];
-        if (state.is_indexed && state.is_watched) {
-            move_watched(context, mover.slot, advance((KeelVec3){0}, mover.velocity, seconds));
-        } else if (state.is_indexed) {
-            KeelBody *body = &space->bodies.items[mover.slot];
-            KeelVec3 to = advance(body->position, mover.velocity, seconds);
-            body->position = to;
-            keel_point_index_put(&space->index, body->actor, to.x, to.y);
+        uint32_t slot = movers[i].slot;
+        KeelVec3 velocity = movers[i].velocity;
+        KeelVec3 *position = &bodies[slot].position;
+        KeelVec2 to = {position->x + velocity.x * seconds, position->y + velocity.y * seconds};
+        bool is_plain = !states[slot].is_watched && velocity.z == 0 &&
+                        fabs(to.x) + fabs(to.y) <= KEEL_COORDINATE_LIMIT;
+        if (is_plain && keel_place_move_within(places[slot], to)) {
+            position->x = to.x;
+            position->y = to.y;
+        } else if (states[slot].is_indexed && states[slot].is_watched) {
+            move_watched(context, slot, advance((KeelVec3){0}, velocity, seconds));
+        } else if (states[slot].is_indexed) {
+            keel_space_move(space, slot, advance(*position, velocity, seconds));
         }
     }
 }

@@ -26,9 +26,9 @@ typedef struct KeelComponent {
     KeelActor *actor;
     struct KeelComponent *next; // of the same actor
     KeelLink in_type;
-    KeelValue data;      // a root struct; its marks are the overrides
+    KeelValue data;          // a root struct; its marks are the overrides
     KeelOverrides overrides; // what those marks cannot say
-    KeelList dependants; // for the layer above, which empties it before the component goes
+    KeelList dependants;     // for the layer above, which empties it before the component goes
 } KeelComponent;
 
 // Makes the type known by its schema's name. Refuses a name that is taken.

@@ -184,13 +184,16 @@ KeelStatus keel_actor_attach(KeelWorld *world, KeelActor *child, KeelActor *pare
                              KeelError *error)
 {
     int levels = count_levels(child);
-    for (const KeelActor *above = parent; above; above = keel_actor_parent(above), levels++) {
+    const KeelActor *above = parent;
+    do {
         if (above == child) {
             return keel_fail(error, KEEL_REFUSED, "attaching %s to %s would make a cycle",
                              keel_actor_label(world, child->id).text,
                              keel_actor_label(world, parent->id).text);
         }
-    }
+        levels++;
+        above = keel_actor_parent(above);
+    } while (above);
     if (levels > KEEL_HIERARCHY_DEPTH_LIMIT) {
         return keel_fail(error, KEEL_TOO_LARGE, "attaching %s would make more than %d levels",
                          keel_actor_label(world, child->id).text, KEEL_HIERARCHY_DEPTH_LIMIT);

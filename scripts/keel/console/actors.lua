@@ -39,8 +39,9 @@ local function find_all(glob, limit)
   if not found then
     text.fail("%s", total)
   end
-  return found, --[[@as keel.Actor[] ]]
-    total --[[@as integer]]
+  ---@cast found keel.Actor[]
+  ---@cast total integer
+  return found, total
 end
 
 ---@param glob? string
