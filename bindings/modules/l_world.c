@@ -9,6 +9,7 @@
 #include "bindings/vm/options.h"
 #include "bindings/vm/scratch.h"
 #include "bindings/world/component_life.h"
+#include "bindings/world/component_state.h"
 #include "bindings/world/hooks.h"
 #include "bindings/world/players.h"
 #include "bindings/world/queries.h"
@@ -138,6 +139,7 @@ static const luaL_Reg *const function_lists[] = {
 
 static int open_world(lua_State *L)
 {
+    class_declare(L, &component_class);
     lua_newtable(L);
     for (size_t i = 0; i < KEEL_COUNT(function_lists); i++) {
         luaL_setfuncs(L, function_lists[i], 0);

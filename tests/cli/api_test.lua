@@ -80,7 +80,8 @@ local function add_module(documented, module)
   end
 end
 
-local function documented_inventory()
+-- A class that is a plain table has no metatable in which to look for what it inherits.
+local function documented_inventory(live)
   local documented, classes = new_inventory(), {}
   for _, module in ipairs(api.modules) do
     add_module(documented, module)
@@ -97,7 +98,7 @@ local function documented_inventory()
       for _, field in ipairs(ancestor.fields) do
         documented.property[name .. "." .. field.name:gsub("%?$", "")] = true
       end
-      ancestor = classes[ancestor.parent]
+      ancestor = live.class[name] and classes[ancestor.parent]
     end
   end
   return documented
@@ -118,13 +119,15 @@ end
 
 function test_all_that_exists_is_documented()
   local kinds = { "module", "function", "value", "class", "method", "property" }
-  lu.assertEquals(missing_from(documented_inventory(), live_inventory(), kinds), "")
+  local live = live_inventory()
+  lu.assertEquals(missing_from(documented_inventory(live), live, kinds), "")
 end
 
 -- A class and its fields may describe a plain table, which has no metatable to find.
 function test_all_that_is_documented_exists()
   local kinds = { "module", "function", "value", "method" }
-  lu.assertEquals(missing_from(live_inventory(), documented_inventory(), kinds), "")
+  local live = live_inventory()
+  lu.assertEquals(missing_from(live, documented_inventory(live), kinds), "")
 end
 
 function test_every_module_and_function_has_text()
