@@ -6,6 +6,7 @@
 #include "core/base/file_system.h"
 #include "core/base/image.h"
 #include "core/base/memory.h"
+#include "core/base/screen.h"
 #include "core/base/watchdog.h"
 #include "core/base/workers.h"
 
@@ -39,6 +40,7 @@ typedef struct KeelPlatform {
     KeelWorkers workers;
     KeelWatchdog watchdog;
     KeelConsolePort console; // zeroed when there is none
+    KeelScreen screen;       // likewise
     KeelDecodeImage *decode_image;
     struct KeelTrace *trace; // NULL for none; set before a runtime is made
 
