@@ -16,7 +16,7 @@
 /// @class keel.FieldDeclaration
 /// @field [1] string the name
 /// @field [2]? any the default
-/// @field type? "boolean"|"number"|"integer"|"string"|"actor"|"player"|"table"|"struct"|"structs"
+/// @field type? "boolean"|"number"|"integer"|"string"|"key"|"actor"|"player"|"table"|"struct"|"structs"
 /// @field min? number
 /// @field max? number
 /// @field choices? (string|number)[] the only values allowed

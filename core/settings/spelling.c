@@ -194,7 +194,7 @@ KeelStatus keel_spelling_read(KeelMemory *memory, const KeelField *field,
 {
     KeelValue read = {0};
     KeelStatus status = KEEL_OK;
-    if (field->type == KEEL_FIELD_STRING) {
+    if (field->type == KEEL_FIELD_STRING || field->type == KEEL_FIELD_KEY) {
         status = read_string(memory, field, text, size, &read, error);
     } else if (strlen(text) != size) {
         status = keel_fail(error, KEEL_INVALID, "cannot hold a NUL");

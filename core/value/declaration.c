@@ -136,7 +136,7 @@ static KeelStatus read_named_type(const Reader *reader, KeelValue name)
     }
     return keel_fail(reader->error, KEEL_INVALID,
                      "unknown type '%.100s' (the types are boolean, number, integer, string, "
-                     "actor, player, table, struct and structs)%s",
+                     "key, actor, player, table, struct and structs)%s",
                      nearest.wanted, keel_nearest_hint(&nearest));
 }
 
@@ -323,6 +323,7 @@ static KeelStatus make_default(KeelMemory *memory, const KeelField *field, KeelV
         *value = nearest_to_zero(field);
         return KEEL_OK;
     case KEEL_FIELD_STRING:
+    case KEEL_FIELD_KEY:
         return keel_string_new(memory, "", 0, value);
     case KEEL_FIELD_TABLE:
     case KEEL_FIELD_STRUCTS:

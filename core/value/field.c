@@ -2,6 +2,7 @@
 
 #include "core/base/array.h"
 #include "core/base/text.h"
+#include "core/input/keys.h"
 #include "core/value/describe.h"
 #include "core/value/set.h"
 #include "core/value/struct.h"
@@ -16,7 +17,7 @@ const char *keel_field_type_name(KeelFieldType type)
         [KEEL_FIELD_INTEGER] = "integer", [KEEL_FIELD_STRING] = "string",
         [KEEL_FIELD_TABLE] = "table",     [KEEL_FIELD_STRUCT] = "struct",
         [KEEL_FIELD_STRUCTS] = "structs", [KEEL_FIELD_ACTOR] = "actor",
-        [KEEL_FIELD_PLAYER] = "player",
+        [KEEL_FIELD_PLAYER] = "player",   [KEEL_FIELD_KEY] = "key",
     };
     return names[type];
 }
@@ -122,6 +123,23 @@ static KeelStatus replace(KeelValue *value, KeelStatus status, const KeelValue *
     return status;
 }
 
+static KeelStatus accept_key(KeelMemory *memory, KeelValue *value, KeelError *error)
+{
+    if (value->type != KEEL_STRING) {
+        return refuse("the name of a key", *value, error);
+    }
+    KeelKey key;
+    KeelStatus status = keel_key_read(value->string->bytes, value->string->size, &key, error);
+    if (status != KEEL_OK || strcmp(key.name, value->string->bytes) == 0) {
+        return status;
+    }
+    KeelValue lowered = {0};
+    if (keel_string_new(memory, key.name, strlen(key.name), &lowered) != KEEL_OK) {
+        return keel_fail_memory(error);
+    }
+    return replace(value, KEEL_OK, &lowered, error);
+}
+
 static KeelStatus accept_struct(KeelMemory *memory, const KeelField *field, KeelValue *value,
                                 KeelError *error)
 {
@@ -168,6 +186,8 @@ KeelStatus keel_field_accept(KeelMemory *memory, const KeelField *field, KeelVal
     case KEEL_FIELD_STRING:
         return value->type == KEEL_STRING ? check_choices(field, *value, error)
                                           : refuse("a string", *value, error);
+    case KEEL_FIELD_KEY:
+        return accept_key(memory, value, error);
     case KEEL_FIELD_ACTOR:
         return value->type == KEEL_ACTOR || value->type == KEEL_PREFAB_REF ||
                        value->type == KEEL_NIL

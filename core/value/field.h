@@ -10,6 +10,7 @@ typedef enum KeelFieldType {
     KEEL_FIELD_NUMBER,  // an integer or a float, kept as given
     KEEL_FIELD_INTEGER, // always holds KEEL_INTEGER
     KEEL_FIELD_STRING,
+    KEEL_FIELD_KEY,    // a string: the name of a key in lower case, or "" for none
     KEEL_FIELD_ACTOR,  // may be nil, or a prefab reference
     KEEL_FIELD_PLAYER, // may be nil
     KEEL_FIELD_TABLE,
