@@ -3,6 +3,7 @@
 
 #include "bindings/modules/testing.h"
 
+#include "bindings/modules/l_input.h"
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/runtime/tasks.h"
@@ -11,6 +12,8 @@
 #include "bindings/world/actors.h"
 #include "bindings/world/players.h"
 #include "core/base/tags.h"
+
+#include <string.h>
 
 enum { STEP_LIMIT = 10 * 1000 * 1000 }; // frames in one call
 
@@ -107,6 +110,56 @@ static int l_testing_start(lua_State *L)
     return 0;
 }
 
+static void queue_event(lua_State *L, KeelEvent event)
+{
+    if (keel_input_push(&input_of(runtime_of(L))->core, event) != KEEL_OK) {
+        raise_error(L, "at most %d input events wait for one frame; call testing.step in between",
+                    KEEL_EVENT_LIMIT - 1);
+    }
+}
+
+/// Presses or releases a key, at the start of the next frame. The press of a character's key also
+/// types it.
+/// @param key string
+/// @param down? boolean left out, the key is pressed and released
+static int l_testing_key(lua_State *L)
+{
+    KeelKey key = check_key(L, 1);
+    luaL_argcheck(L, key.name[0], 1, "the name is empty");
+    bool is_tap = lua_isnoneornil(L, 2);
+    KeelEvent event = {.type = KEEL_EVENT_KEY, .is_down = is_tap || check_boolean(L, 2)};
+    memcpy(event.name, key.name, sizeof key.name);
+    queue_event(L, event);
+    const char *text = keel_key_text(&key);
+    if (event.is_down && text) {
+        KeelEvent typed = {.type = KEEL_EVENT_TEXT};
+        memcpy(typed.text, text, strlen(text) + 1);
+        queue_event(L, typed);
+    }
+    if (is_tap) {
+        event.is_down = false;
+        queue_event(L, event);
+    }
+    return 0;
+}
+
+/// Moves the mouse and clicks, at the start of the next frame.
+/// @param x number
+/// @param y number
+/// @param button? keel.MouseButton "left" if left out
+static int l_testing_click(lua_State *L)
+{
+    KeelVec2 at = check_vec2(L, 1);
+    KeelEvent event = {.type = KEEL_EVENT_BUTTON, .is_down = true, .x = at.x, .y = at.y};
+    if (!lua_isnoneornil(L, 3)) {
+        event.button = (KeelButton)check_choice(L, 3, BUTTON_NAMES);
+    }
+    queue_event(L, event);
+    event.is_down = false;
+    queue_event(L, event);
+    return 0;
+}
+
 static void give_pawn(lua_State *L, KeelPlayer *player, const char *prefab)
 {
     world_module.open(L); // a table of its own, which no script has changed
@@ -154,6 +207,8 @@ static int open_testing(lua_State *L)
 {
     static const luaL_Reg functions[] = {
         {"advance", l_testing_advance},
+        {"click", l_testing_click},
+        {"key", l_testing_key},
         {"record", l_testing_record},
         {"spawn_player", l_testing_spawn_player},
         {"start", l_testing_start},

@@ -1,5 +1,6 @@
 #include "bindings/modules/modules.h"
 
+#include "bindings/input/events.h"
 #include "bindings/loading/bundles.h"
 #include "bindings/loading/holds.h"
 #include "bindings/prefabs/sources.h"
@@ -21,6 +22,7 @@ const Module *const standard_modules[] = {
     &grid_module,
     &files_module,
     &handle_module,
+    &input_module,
     &json_module,
     &levels_module,
     &loading_module,

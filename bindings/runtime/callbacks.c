@@ -6,8 +6,6 @@
 #include "bindings/runtime/watchdog.h"
 #include "bindings/vm/arguments.h"
 
-enum { CALLBACK_SLOT };
-
 typedef struct Listener {
     Entry entry;
     KeelListener listener;

@@ -7,6 +7,9 @@
 
 enum { DISPATCH_DEPTH_LIMIT = 64 };
 
+// A listener keeps its function in this slot.
+enum { CALLBACK_SLOT };
+
 extern const EntryKind listener_kind;
 
 // Pushes a callback's arguments and returns how many. It runs under protection and may raise.

@@ -9,6 +9,7 @@ typedef struct Runtime Runtime;
 
 // The order of one frame. Tasks that a phase wakes run before the next phase.
 typedef enum Phase {
+    PHASE_INPUT,
     PHASE_LOADS,
     PHASE_TIMERS,
     PHASE_TICK,
