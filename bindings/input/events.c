@@ -45,7 +45,7 @@ typedef struct Question {
 static void ask(lua_State *L, void *context)
 {
     Question *question = context;
-    entry_push(L, question->listener, CALLBACK_SLOT);
+    entry_push(L, question->listener, LISTENER_SLOT);
     lua_call(L, push_input_event(L, question->event), 1);
     question->is_consumed = lua_isboolean(L, -1) && lua_toboolean(L, -1);
 }

@@ -38,7 +38,7 @@ static Listener *add_listener(lua_State *L, int argument)
     check_function(L, argument);
     argument = lua_absindex(L, argument);
     Listener *listener = registry_add(L, &listener_kind);
-    entry_keep(L, &listener->entry, CALLBACK_SLOT, argument);
+    entry_keep(L, &listener->entry, LISTENER_SLOT, argument);
     listener->listener.turn = (KeelTurn){listener->entry.package->order, listener->entry.id};
     return listener;
 }

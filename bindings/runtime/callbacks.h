@@ -8,7 +8,7 @@
 enum { DISPATCH_DEPTH_LIMIT = 64 };
 
 // A listener keeps its function in this slot.
-enum { CALLBACK_SLOT };
+enum { LISTENER_SLOT };
 
 extern const EntryKind listener_kind;
 

@@ -1,13 +1,14 @@
 #include "bindings/runtime/timers.h"
 
 #include "bindings/runtime/handles.h"
-#include "bindings/runtime/callbacks.h"
 #include "bindings/runtime/runner.h"
 #include "bindings/runtime/tracing.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/interrupt.h"
 #include "bindings/vm/report.h"
 
+enum { CALLBACK_SLOT };
+enum { BATCH_SIZE = 64 };
 
 static KeelWheel *wheel_of(const Timed *timed)
 {
