@@ -3,7 +3,10 @@
 #include "bindings/runtime/reload.h"
 #include "bindings/runtime/scripts.h"
 #include "bindings/runtime/tasks.h"
+#include "bindings/screens/canvas.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/options.h"
+#include "core/base/text.h"
 #include "core/base/version.h"
 
 /// The run as a whole: its start, its frames and its end.
@@ -38,6 +41,51 @@ static int l_app_on_tick(lua_State *L)
 {
     App *app = runtime_state(runtime_of(L), &app_module);
     return callbacks_add(L, &app->on_tick);
+}
+
+/// Calls `callback` to draw each frame that is shown, in screen space, over the components.
+/// @param callback fun()
+/// @return keel.Handle handle
+static int l_app_on_draw(lua_State *L)
+{
+    check_function(L, 1);
+    canvas_wrap(L, 1);
+    return callbacks_add(L, &canvas_of(runtime_of(L))->on_draw);
+}
+
+static int option_side(lua_State *L, const char *name, int absent)
+{
+    int64_t side = option_integer(L, 1, name, absent);
+    if (side < 1 || side > KEEL_WINDOW_SIDE_LIMIT) {
+        raise_argument(L, 1, "'%s' must be from 1 to %d", name, KEEL_WINDOW_SIDE_LIMIT);
+    }
+    return (int)side;
+}
+
+/// @class keel.WindowOptions
+/// @field title? string the game's name if left out
+/// @field width? integer in logical pixels; 1280 at first
+/// @field height? integer 720 at first
+
+/// Opens the window, or changes it. Without a display the game runs headless, and screenshots have
+/// this size. A mod may not.
+/// @param options? keel.WindowOptions
+/// @return boolean is_open
+static int l_app_window(lua_State *L)
+{
+    static const char *const options[] = {"title", "width", "height", NULL};
+    check_options(L, 1, options);
+    Package *package = package_of(L);
+    if (package->role == PACKAGE_MOD) {
+        raise_error(L, "a mod may not open a window; that is for the game to do");
+    }
+    const char *title = option_text(L, 1, "title", package->vm.name);
+    luaL_argcheck(L, keel_text_is_utf8(title, strlen(title)), 1, "'title' must be UTF-8");
+    KeelScreenSize size = canvas_size(package->runtime);
+    int width = option_side(L, "width", size.width);
+    int height = option_side(L, "height", size.height);
+    lua_pushboolean(L, canvas_open_window(package->runtime, title, width, height));
+    return 1;
 }
 
 /// Calls `callback` when the run ends, before settings are saved. It cannot wait.
@@ -108,6 +156,8 @@ static int open_app(lua_State *L)
     static const luaL_Reg functions[] = {
         {"on_start", l_app_on_start},
         {"on_tick", l_app_on_tick},
+        {"on_draw", l_app_on_draw},
+        {"window", l_app_window},
         {"on_quit", l_app_on_quit},
         {"quit", l_app_quit},
         {"frame", l_app_frame},

@@ -21,6 +21,7 @@
 /// @field name string without the package's name
 /// @field extends? keel.ComponentType|string a type of this package, whose fields and methods it gets
 /// @field fields? keel.FieldDeclaration[]
+/// @field layer? number higher ones draw later; 0, or that of the type it extends, if left out
 
 static ComponentType *option_parent(lua_State *L)
 {
@@ -41,14 +42,15 @@ static ComponentType *option_parent(lua_State *L)
 /// @return keel.ComponentType type
 static int world_component(lua_State *L)
 {
-    static const char *const options[] = {"name", "extends", "fields", NULL};
+    static const char *const options[] = {"name", "extends", "fields", "layer", NULL};
     luaL_checktype(L, 1, LUA_TTABLE);
     check_options(L, 1, options);
     option_require(L, 1, "name");
     const char *name = option_text(L, 1, "name", NULL);
     ComponentType *parent = option_parent(L);
+    double layer = option_number(L, 1, "layer", parent ? parent->layer : 0);
     option_push(L, 1, "fields", LUA_TNONE);
-    type_define(L, name, parent, lua_gettop(L));
+    type_define(L, name, parent, lua_gettop(L), layer);
     return 1;
 }
 

@@ -7,6 +7,7 @@
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/runtime/tasks.h"
+#include "bindings/screens/canvas.h"
 #include "bindings/values/references.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/world/actors.h"
@@ -203,12 +204,27 @@ static int l_testing_spawn_player(lua_State *L)
     return 1;
 }
 
+/// Draws the game as the last frame left it, and gives the commands in order.
+/// @return keel.DrawCommand[] commands
+static int l_testing_drawn(lua_State *L)
+{
+    Runtime *runtime = runtime_of(L);
+    Canvas *canvas = canvas_of(runtime);
+    if (canvas->is_drawing) {
+        raise_error(L, "testing.drawn cannot be called from a draw callback");
+    }
+    push_draw_list(L, canvas_draw(runtime));
+    keel_draw_free(&canvas->list);
+    return 1;
+}
+
 static int open_testing(lua_State *L)
 {
     static const luaL_Reg functions[] = {
         {"advance", l_testing_advance},
         {"click", l_testing_click},
         {"key", l_testing_key},
+        {"drawn", l_testing_drawn},
         {"record", l_testing_record},
         {"spawn_player", l_testing_spawn_player},
         {"start", l_testing_start},

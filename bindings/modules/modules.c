@@ -7,6 +7,8 @@
 #include "bindings/saves/levels.h"
 #include "bindings/saves/sections.h"
 #include "bindings/saves/storage.h"
+#include "bindings/screens/canvas.h"
+#include "bindings/screens/layers.h"
 #include "bindings/world/component_state.h"
 #include "bindings/world/players.h"
 #include "bindings/world/queries.h"
@@ -14,6 +16,7 @@
 // clang-format off
 const Module *const standard_modules[] = {
     &app_module,
+    &draw_module, // lets go of its assets before they are closed
     &bundle_module,
     &clock_module,
     &component_changes_module,
@@ -24,6 +27,7 @@ const Module *const standard_modules[] = {
     &handle_module,
     &input_module,
     &json_module,
+    &layers_module,
     &levels_module,
     &loading_module,
     &log_module,

@@ -4,6 +4,8 @@
 #include "bindings/runtime/callbacks.h"
 #include "core/draw/list.h"
 
+struct KeelComponent;
+
 // The state of draw_module.
 typedef struct Canvas {
     KeelDrawList list; // of the last frame that was drawn
@@ -17,6 +19,10 @@ typedef struct Canvas {
     bool has_said_headless;
     bool has_said_failure; // since the last frame that was shown
     bool is_drawing;
+
+    int first_depth; // of pushes, when the running draw callback began
+    Place pushed_at; // its last outermost push
+    KeelMap warned;  // the pushes that were reported as never popped
 } Canvas;
 
 extern const Module draw_module;
@@ -41,5 +47,27 @@ KeelStatus canvas_screenshot(Runtime *runtime, const char *path, KeelError *erro
 // been reported; what it drew is then dropped.
 bool canvas_call(Entry *entry, int slot, PushArguments push, void *context, double alpha);
 
-// Runs `body` in the same way, in screen space.
+// Runs `body` as a draw callback in screen space. What it drew before an error stays.
 bool canvas_run(Package *package, VmBody body, void *context);
+
+// The same for a component's `draw`, in world space.
+bool canvas_draw_component(Canvas *canvas, struct KeelComponent *component);
+
+// Replaces the function at the index with one that runs it as a draw callback, for `on_draw`.
+void canvas_wrap(lua_State *L, int index);
+
+// The window's size or, without one, the size that the game asked for.
+KeelScreenSize canvas_size(const Runtime *runtime);
+
+// Opens the window or changes it. If there can be none, says so once and gives false.
+bool canvas_open_window(Runtime *runtime, const char *title, int width, int height);
+
+// For draw_module.
+void canvas_create(Runtime *runtime, void *state);
+void canvas_destroy(Runtime *runtime, void *state);
+
+// Draws every component that has a `draw` method.
+void components_draw(Runtime *runtime);
+
+// Pushes the commands as a list of readable tables.
+void push_draw_list(lua_State *L, const KeelDrawList *list);

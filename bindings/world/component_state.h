@@ -48,7 +48,9 @@ typedef struct ComponentType {
     KeelHandle redefined_at;        // components with an earlier id have run older code
     KeelList wrappers;
     TickBatch ticks;
+    double layer;
 
+    bool is_draw_stalled; // its `draw` never returned, and runs no more until a reload
     bool is_inspected; // for methods that look like a misnamed `tick`
     bool is_reloaded;  // its components have not caught up yet
 } ComponentType;
@@ -93,7 +95,7 @@ static inline const char *type_name(const ComponentType *type)
 
 // Defines a type, or in a reload defines it again, and pushes its table. `fields` is the index of
 // its field list, or of nil. `parent` may be NULL.
-void type_define(lua_State *L, const char *name, ComponentType *parent, int fields);
+void type_define(lua_State *L, const char *name, ComponentType *parent, int fields, double layer);
 
 // At home. Pushes the table that has its methods now.
 void type_push_table(lua_State *L, const ComponentType *type);

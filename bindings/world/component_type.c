@@ -12,7 +12,7 @@ typedef struct TypeDefinition {
     Entry entry;
     ComponentType *type; // NULL until it is complete
     KeelSchema *schema;
-
+    double layer;
 } TypeDefinition;
 
 // Its address is the key of a type's full name, in the metatable of the type's table.
@@ -88,6 +88,8 @@ static void adopt(ComponentType *type, TypeDefinition *definition)
 {
     Runtime *runtime = type->package->runtime;
     type->definition = definition;
+    type->layer = definition->layer;
+    type->is_draw_stalled = false;
     type->core.parent = (KeelComponentType *)find_type(runtime, definition->schema->parent);
     keel_component_type_set_schema(&runtime->world->core, &type->core, definition->schema);
     types_announce(runtime);
@@ -283,7 +285,7 @@ static void check_may_redefine(lua_State *L, const ComponentType *type, const Co
     }
 }
 
-void type_define(lua_State *L, const char *name, ComponentType *parent, int fields)
+void type_define(lua_State *L, const char *name, ComponentType *parent, int fields, double layer)
 {
     Package *package = package_of(L);
     KeelSchema *schema = push_schema(L, name, parent, fields);
@@ -296,6 +298,7 @@ void type_define(lua_State *L, const char *name, ComponentType *parent, int fiel
     TypeDefinition *definition = registry_add_for(package, &definition_kind);
     check_memory(L, definition != NULL);
     definition->schema = keel_schema_retain(schema);
+    definition->layer = layer;
     definition->entry.place = place_of_caller(L);
     entry_keep(L, &definition->entry, TABLE_SLOT, -1);
     entry_keep(L, &definition->entry, FIELDS_SLOT, fields);
@@ -303,6 +306,7 @@ void type_define(lua_State *L, const char *name, ComponentType *parent, int fiel
         redefine(L, definition, existing);
     } else {
         add_type(L, definition, parent);
+        definition->type->layer = layer;
     }
 }
 

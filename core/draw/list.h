@@ -1,7 +1,7 @@
 // What a frame draws, as plain commands in order. An engine may walk them with its own renderer.
 #pragma once
 
-#include "core/draw/layout.h"
+#include "core/draw/text_layout.h"
 #include "core/loading/assets.h"
 
 enum {
