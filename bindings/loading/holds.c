@@ -47,6 +47,31 @@ void push_hold_fields(lua_State *L, KeelHandle id, KeelValue reason, KeelValue t
     lua_setfield(L, -2, "progress");
 }
 
+static void push_hold_info(lua_State *L, const Hold *hold)
+{
+    const KeelHold *core = &hold->core;
+    push_hold_fields(L, core->id, core->reason, core->text, core->progress);
+    lua_pushinteger(L, core->priority);
+    lua_setfield(L, -2, "priority");
+    lua_pushstring(L, hold->entry.package->vm.name);
+    lua_setfield(L, -2, "package");
+    lua_pushfstring(L, "%s:%d", hold->entry.place.source, hold->entry.place.line);
+    lua_setfield(L, -2, "source");
+    lua_pushnumber(L, holds_now(hold->entry.package->runtime) - core->added_at);
+    lua_setfield(L, -2, "age");
+}
+
+void push_holds(lua_State *L, const Runtime *runtime)
+{
+    const KeelList *holds = &holds_of(runtime)->core.by_age;
+    lua_createtable(L, (int)holds->count, 0);
+    lua_Integer count = 0;
+    for (KeelLink *link = holds->first; link; link = link->next) {
+        push_hold_info(L, KEEL_CONTAINER(link, Hold, core.by_age));
+        lua_rawseti(L, -2, ++count);
+    }
+}
+
 static int push_event(lua_State *L, void *context)
 {
     const KeelHoldEvent *event = context;
@@ -217,11 +242,10 @@ void holds_hide_progress(Runtime *runtime, void *state)
     show_line(runtime, &((Holds *)state)->line, (ProgressLine){0});
 }
 
-void holds_report(Runtime *runtime, void *state)
+void holds_report(Runtime *runtime, Holds *holds, bool has_window)
 {
-    Holds *holds = state;
     log_stale_holds(runtime, &holds->core);
-    if (holds->core.by_age.count == 0) {
+    if (holds->core.by_age.count == 0 || has_window) {
         holds_hide_progress(runtime, holds);
         return;
     }

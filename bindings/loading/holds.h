@@ -56,14 +56,17 @@ KeelStatus hold_add_for(Entry *owner, HoldOptions options, KeelHandle *id);
 KeelStatus hold_set_progress(Hold *hold, double progress);
 KeelStatus hold_set_text(Hold *hold, const char *text);
 
-// Logs stale holds and updates the progress line. Once a frame.
-void holds_report(Runtime *runtime, void *state);
+// Logs stale holds and updates the progress line, which a window replaces. Once a frame.
+void holds_report(Runtime *runtime, Holds *holds, bool has_window);
 
 // Takes the progress line away.
 void holds_hide_progress(Runtime *runtime, void *state);
 
 // Pushes a progress, or nil for an unknown one. Returns 1.
 int push_progress(lua_State *L, double progress);
+
+// Pushes the list that loading.holds gives.
+void push_holds(lua_State *L, const Runtime *runtime);
 
 // Pushes a table of a hold's `id`, `reason`, `text` and `progress`.
 void push_hold_fields(lua_State *L, KeelHandle id, KeelValue reason, KeelValue text,

@@ -1,5 +1,7 @@
 /// Loads files on worker threads, and keeps them in memory for as long as they are wanted.
 /// @module bundle
+#include "bindings/modules/l_bundle.h"
+
 #include "bindings/loading/bundles.h"
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/handles.h"
@@ -144,8 +146,7 @@ static size_t check_path_list(lua_State *L, int argument)
     return count;
 }
 
-// Pushes the array of the result, whose strings are borrowed from the argument.
-static TextList check_paths(lua_State *L, int argument)
+TextList check_paths(lua_State *L, int argument)
 {
     size_t count = check_path_list(L, argument);
     const char **paths = lua_newuserdatauv(L, count * sizeof *paths, 0);

@@ -3,6 +3,7 @@
 /// @module input
 #include "bindings/modules/l_input.h"
 
+#include "bindings/screens/layers.h"
 #include "bindings/vm/arguments.h"
 
 #include <string.h>
@@ -99,9 +100,27 @@ static int open_input(lua_State *L)
     return 1;
 }
 
+static bool offer_to_screens(Runtime *runtime, const KeelEvent *event)
+{
+    static const char *const FUNCTIONS[] = {
+        [KEEL_EVENT_KEY] = "key",
+        [KEEL_EVENT_BUTTON] = "mouse",
+        [KEEL_EVENT_TEXT] = "text",
+    };
+    KeelEvent offered = *event;
+    return screens_offer(runtime, FUNCTIONS[event->type], push_input_event, &offered);
+}
+
+static void create(Runtime *runtime, void *state)
+{
+    (void)runtime;
+    ((Input *)state)->screens = offer_to_screens;
+}
+
 const Module input_module = {
     .name = "input",
     .open = open_input,
     .state_size = sizeof(Input),
+    .create = create,
     .step[PHASE_INPUT] = input_deliver,
 };

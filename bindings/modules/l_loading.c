@@ -2,9 +2,12 @@
 /// stays up while there are any.
 /// @module loading
 #include "bindings/loading/holds.h"
+#include "bindings/modules/l_bundle.h"
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/handles.h"
 #include "bindings/runtime/tasks.h"
+#include "bindings/screens/canvas.h"
+#include "bindings/screens/loading_screen.h"
 #include "bindings/values/convert.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
@@ -85,31 +88,11 @@ static int l_loading_has_holds(lua_State *L)
     return 1;
 }
 
-static void push_hold_info(lua_State *L, const Hold *hold)
-{
-    const KeelHold *core = &hold->core;
-    push_hold_fields(L, core->id, core->reason, core->text, core->progress);
-    lua_pushinteger(L, core->priority);
-    lua_setfield(L, -2, "priority");
-    lua_pushstring(L, hold->entry.package->vm.name);
-    lua_setfield(L, -2, "package");
-    lua_pushfstring(L, "%s:%d", hold->entry.place.source, hold->entry.place.line);
-    lua_setfield(L, -2, "source");
-    lua_pushnumber(L, holds_now(hold->entry.package->runtime) - core->added_at);
-    lua_setfield(L, -2, "age");
-}
-
 /// The holds of every package, oldest first.
 /// @return keel.HoldInfo[] holds
 static int l_loading_holds(lua_State *L)
 {
-    const KeelList *holds = &core_of(L)->by_age;
-    lua_createtable(L, (int)holds->count, 0);
-    lua_Integer count = 0;
-    for (KeelLink *link = holds->first; link; link = link->next) {
-        push_hold_info(L, KEEL_CONTAINER(link, Hold, core.by_age));
-        lua_rawseti(L, -2, ++count);
-    }
+    push_holds(L, runtime_of(L));
     return 1;
 }
 
@@ -156,6 +139,57 @@ static int l_loading_on_changed(lua_State *L)
     return callbacks_add(L, &holds_of(runtime_of(L))->on_changed);
 }
 
+/// @class keel.LoadingState
+/// @field progress? number it never falls while holds exist; nil while unknown
+/// @field text? string
+/// @field elapsed number seconds since the screen came up, which a pause does not stop
+/// @field holds keel.HoldInfo[]
+
+/// @class keel.LoadingScreenOptions
+/// @field draw? fun(state: keel.LoadingState) left out, the screen has the built-in look
+/// @field min_time? number the seconds that it stays up at least; 0 by default
+/// @field fade? number the seconds over which it then fades out; 0.2 by default
+/// @field assets? string[] paths and globs that load ahead of all others, before the first `draw`
+
+static double option_seconds(lua_State *L, const char *name, double absent)
+{
+    double seconds = option_number(L, 1, name, absent);
+    if (seconds < 0) {
+        raise_argument(L, 1, "option '%s' must be 0 or more, got %g", name, seconds);
+    }
+    return seconds;
+}
+
+/// Sets what is shown while holds exist. The last loaded package's newest screen wins, and
+/// releasing it brings back the one before.
+/// @param options keel.LoadingScreenOptions
+/// @return keel.Handle screen
+static int l_loading_set_screen(lua_State *L)
+{
+    static const char *const NAMES[] = {"draw", "min_time", "fade", "assets", NULL};
+    luaL_checktype(L, 1, LUA_TTABLE);
+    lua_settop(L, 1);
+    check_options(L, 1, NAMES);
+    double min_time = option_seconds(L, "min_time", 0);
+    double fade = option_seconds(L, "fade", DEFAULT_FADE_SECONDS);
+    bool has_draw = option_push(L, 1, "draw", LUA_TFUNCTION);
+    TextList assets = {0};
+    if (option_push(L, 1, "assets", LUA_TTABLE)) {
+        lua_replace(L, 1); // so that an error names the right argument
+        assets = check_paths(L, 1);
+    }
+
+    LoadingScreen *screen = registry_add(L, &loading_screen_kind);
+    screen->min_time = min_time;
+    screen->fade = fade;
+    if (has_draw) {
+        entry_keep(L, &screen->entry, LOADING_SCREEN_DRAW, 2);
+    }
+    KeelError error;
+    check_result(L, loading_screen_start(screen, assets, &error), &error);
+    return 1;
+}
+
 static const luaL_Reg HOLD_METHODS[] = {
     {"set_progress", l_hold_set_progress},
     {"set_text", l_hold_set_text},
@@ -174,6 +208,7 @@ static int open_loading(lua_State *L)
         {"progress", l_loading_progress},
         {"display_progress", l_loading_display_progress},
         {"text", l_loading_text},
+        {"set_screen", l_loading_set_screen},
         {"on_changed", l_loading_on_changed},
         {NULL, NULL},
     };
@@ -182,11 +217,16 @@ static int open_loading(lua_State *L)
     return 1;
 }
 
+static void report(Runtime *runtime, void *state)
+{
+    holds_report(runtime, state, canvas_of(runtime)->has_window);
+}
+
 const Module loading_module = {
     .name = "loading",
     .open = open_loading,
     .state_size = sizeof(Holds),
-    .step[PHASE_OUTPUT] = holds_report,
+    .step[PHASE_OUTPUT] = report,
     .end = holds_hide_progress,
     .destroy = holds_hide_progress,
 };

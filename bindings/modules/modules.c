@@ -9,6 +9,7 @@
 #include "bindings/saves/storage.h"
 #include "bindings/screens/canvas.h"
 #include "bindings/screens/layers.h"
+#include "bindings/screens/loading_screen.h"
 #include "bindings/world/component_state.h"
 #include "bindings/world/players.h"
 #include "bindings/world/queries.h"
@@ -25,6 +26,7 @@ const Module *const standard_modules[] = {
     &grid_module,
     &files_module,
     &handle_module,
+    &loading_screen_module, // is up before the input comes
     &input_module,
     &json_module,
     &layers_module,

@@ -54,7 +54,8 @@ function hosts.keel(folder, side, code)
   else
     system.write(path, code)
   end
-  return { KEEL, "run", path, table.unpack(side.flags or {}) }
+  local command = { KEEL, "run", path, table.unpack(side.flags or {}) }
+  return side.env and { "env", side.env, table.unpack(command) } or command
 end
 
 return hosts

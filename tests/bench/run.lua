@@ -94,6 +94,18 @@ local function memory_row(name, workload)
   return { workload.title, "", bytes, "", "", target, "", format_time(report.frame) }
 end
 
+-- For a workload that has no peer, and is run for its longest frame.
+local function frame_row(name, workload)
+  workload.prepare(system)
+  local command, times, frames = set_up(name, "keel", workload.keel), {}, {}
+  for round = 1, ROUNDS do
+    local report = read_report(command)
+    times[round], frames[round] = report.seconds, report.frame
+  end
+  local time, frame = format_time(measure.median(times)), format_time(measure.median(frames))
+  return { name:upper() .. " " .. workload.title, "", time, "", "", "", "", frame }
+end
+
 -- In Markdown, aligned so that it reads in a terminal too.
 local function print_table(rows)
   local widths, rule = {}, {}
@@ -147,7 +159,8 @@ for _, name in ipairs(chosen_workloads()) do
     table.insert(rows, memory_row(name, workload))
   else
     io.stderr:write(("Running %s, %d rounds\n"):format(name, ROUNDS))
-    table.insert(rows, table_row(name, workload, run_rounds(name, workload)))
+    local row = workload.is_frame_only and frame_row(name, workload)
+    table.insert(rows, row or table_row(name, workload, run_rounds(name, workload)))
   end
 end
 print_table(rows)
