@@ -93,7 +93,7 @@ build/projects/stamp: build/projects/flags build/lists/sources build/packages/bu
 
 # build-CONFIG builds the projects that PROJECTS_CONFIG names, in one call, since they share layers.
 LAYERS := $(foreach layer,core bindings host,$(if $(filter $(layer)/%,$(C_SOURCES)),$(layer)))
-KEEL_PROJECT := $(if $(wildcard host/cli/main.c),keel,$(LAYERS))
+KEEL_PROJECT := $(if $(wildcard host/cli/main.c),keel keel_screen,$(LAYERS))
 
 build-%: build/projects/stamp build/generated/builtin_files.c always
 	@$(MAKE) --silent -C build/projects config=$* $(or $(PROJECTS_$*),$(KEEL_PROJECT)) \

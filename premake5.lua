@@ -43,6 +43,7 @@ local CORE_LIBRARIES = { "jansson", "libutf8proc", "zlib" }
 local BINDINGS_LIBRARIES = join(CORE_LIBRARIES, { "lua5.4" })
 local HOST_LIBRARIES =
   join(BINDINGS_LIBRARIES, { "libzip", "libdeflate", "libuv", "spng", "libturbojpeg" })
+local SCREEN_LIBRARIES = { "sdl2", "freetype2", "spng" }
 local SYSTEM_FLAGS = { "-D_GNU_SOURCE" }
 
 local function select_configuration(name)
@@ -118,6 +119,7 @@ local function declare_project(options)
   buildoptions(options.flags)
   links(options.links or {})
   libdirs(options.link_folders or {})
+  linkoptions(options.link_flags or {})
   for _, config in ipairs(CONFIGURATIONS) do
     select_configuration(config.name)
     local targets = "build/" .. config.name .. options.folder
@@ -184,7 +186,7 @@ local function declare_keel(core)
   local main = "host/cli/main.c"
   local host_sources = {}
   for _, source in ipairs(find_sources "host/**.c") do
-    if source ~= main then
+    if source ~= main and not source:find "^host/screen/" then
       table.insert(host_sources, source)
     end
   end
@@ -193,6 +195,20 @@ local function declare_keel(core)
     local program = program_maker("", join(host, bindings, core), HOST_LIBRARIES)
     program("keel", { main, "build/generated/builtin_files.c" })
   end
+end
+
+-- The program loads this on first use. It keeps its own copy of the core's helpers to itself.
+local function declare_screen(core)
+  declare_project {
+    name = "keel_screen",
+    kind = "SharedLib",
+    folder = "",
+    sources = find_sources "host/screen/*.c",
+    flags = compile_flags(SCREEN_LIBRARIES, join(SYSTEM_FLAGS, { "-fvisibility=hidden" })),
+    links = join(core, link_names(join(SCREEN_LIBRARIES, CORE_LIBRARIES)), { "m" }),
+    link_folders = pkg_config("--libs", SCREEN_LIBRARIES, "^%-L(.+)"),
+    link_flags = { "-Wl,--exclude-libs,ALL" },
+  }
 end
 
 local function declare_core_tests(core)
@@ -218,6 +234,7 @@ end
 
 local core = static_library("core", find_sources "core/**.c", compile_flags(CORE_LIBRARIES))
 declare_keel(core)
+declare_screen(core)
 if #pkg_config("--silence-errors --modversion", { "cmocka" }, ".+") > 0 then
   declare_core_tests(core)
 end

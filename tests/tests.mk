@@ -28,7 +28,7 @@ define TEST_RULES
 RESULTS += $(addprefix build/results/$1/,$(TESTS_$1))
 
 test: PROJECTS_$1 := $(patsubst core/%,%_test,$(filter core/%,$(TESTS_$1))) \
-    $(if $(filter-out core/%,$(TESTS_$1)),keel)
+    $(if $(filter-out core/%,$(TESTS_$1)),keel keel_screen)
 
 build/results/$1/core/%: build-$1
 	$$(RECORD) build/$1/tests/$$*_test
