@@ -34,6 +34,7 @@ typedef struct CommandLine {
     int64_t seed;
     const char *user_folder;
     const char *trace_path;
+    const char *screenshot_path;
 } CommandLine;
 
 // Reads the words after the program's name. Free the line even after a failure.

@@ -136,6 +136,8 @@ const Flag flags[] = {
      "override a setting, unsaved (repeatable)", .read = read_override},
     {"--trace", NULL, "FILE", FOR_RUN,
      "write a trace of the run, for Perfetto", .read = set_text, INTO(trace_path)},
+    {"--screenshot", NULL, "FILE", FOR_RUN,
+     "write the last frame to a PNG file", .read = set_text, INTO(screenshot_path)},
     {"--console", NULL, "SOCKET", FOR_RUN,
      "let 'keel attach' in", .read = read_console, INTO(console_path), .is_value_optional = true},
     {"--eval", "-e", "CODE", FOR_PROMPT,

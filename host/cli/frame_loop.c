@@ -1,5 +1,6 @@
 #include "host/cli/frame_loop.h"
 
+#include "bindings/screens/canvas.h"
 #include "host/platform/signals.h"
 
 #include <math.h>
@@ -85,6 +86,31 @@ static bool is_over(const Runtime *runtime, Pace pace)
     return !pace.is_watching && !runtime_is_busy(runtime);
 }
 
+// Once the steps have caught up, or have tried for as long as they may. A run that never sleeps is
+// shown at the rate of one that does.
+static bool is_time_to_show(FrameLoop *loop, const Runtime *runtime, Pace pace)
+{
+    if (!canvas_of(runtime)->has_window) {
+        return false;
+    }
+    double now = runtime->platform->now();
+    if (pace.is_fast) {
+        return now - loop->shown_at >= 1 / runtime->clock.rate;
+    }
+    return runtime->clock.frame - loop->shown_frame >= CATCH_UP_STEPS ||
+           time_until_next_frame(loop, &runtime->clock, now) > 0;
+}
+
+static void step(FrameLoop *loop, Runtime *runtime, Pace pace)
+{
+    runtime_step(runtime);
+    if (is_time_to_show(loop, runtime, pace)) {
+        canvas_present(runtime);
+        loop->shown_frame = runtime->clock.frame;
+        loop->shown_at = runtime->platform->now();
+    }
+}
+
 void frame_loop_run(FrameLoop *loop, Runtime *runtime, Output *output, Pace pace)
 {
     const KeelClock *clock = &runtime->clock;
@@ -98,7 +124,7 @@ void frame_loop_run(FrameLoop *loop, Runtime *runtime, Output *output, Pace pace
             loop->polled_at = now + remaining;
         } else {
             poll_events(loop, now);
-            runtime_step(runtime);
+            step(loop, runtime, pace);
         }
     }
 }

@@ -24,6 +24,8 @@ typedef struct FrameLoop {
     // Frame N is due N steps after the origin, so that lateness does not add up.
     double origin;
     double polled_at;
+    double shown_at;
+    int64_t shown_frame;
 } FrameLoop;
 
 KeelStatus frame_loop_open(FrameLoop *loop, KeelError *error);

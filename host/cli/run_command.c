@@ -1,4 +1,5 @@
 #include "bindings/runtime/package.h"
+#include "bindings/screens/canvas.h"
 #include "host/cli/commands.h"
 #include "host/cli/game.h"
 #include "host/console/server.h"
@@ -44,6 +45,17 @@ static bool load_game(Runtime *runtime, const char *path)
     return path ? runtime_load_game(runtime, path) : runtime_load_empty_game(runtime, ".");
 }
 
+// False once the reason has been logged.
+static bool take_screenshot(Runtime *runtime, const char *path)
+{
+    KeelError error;
+    if (path && canvas_screenshot(runtime, path, &error) != KEEL_OK) {
+        runtime_log(runtime, KEEL_LOG_ERROR, "no screenshot: %s", error.message);
+        return false;
+    }
+    return true;
+}
+
 static int play(Host *host, const CommandLine *line, ConsoleServer *server, int client)
 {
     // `run` needs a path, so there it may also stand after the `--`.
@@ -55,13 +67,16 @@ static int play(Host *host, const CommandLine *line, ConsoleServer *server, int 
         return EXIT_FAILURE;
     }
     signals_catch_stop();
+    host->screen.allows_window = !line->is_headless;
     if (load_game(runtime, has_path ? line->operands.items[0] : NULL) &&
         (!server || admit_clients(server, runtime, line, client))) {
         game_load_mods(runtime, line);
         runtime_start(runtime);
         game_play(host, runtime, line->pace);
     }
-    return game_close(runtime);
+    bool is_taken = take_screenshot(runtime, line->screenshot_path);
+    int status = game_close(runtime);
+    return status == EXIT_SUCCESS && !is_taken ? EXIT_FAILURE : status;
 }
 
 int run_game(Host *host, const CommandLine *line, int client)

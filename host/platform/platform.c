@@ -53,6 +53,7 @@ bool host_open(Host *host)
         .output = output_open(&host->output, host->memory),
         .files = host_file_system(),
         .watchdog = host_watchdog(),
+        .screen = screen_loader_open(&host->screen, host->memory),
         .decode_image = decode_image,
         .now = now,
     };
@@ -65,6 +66,7 @@ void host_close(Host *host)
     if (!host->memory) {
         return;
     }
+    screen_loader_close(&host->screen);
     worker_pool_close(&host->platform.workers);
     output_close(&host->output);
     keel_free(host->data_folder);

@@ -3,12 +3,14 @@
 
 #include "core/base/platform.h"
 #include "host/platform/output.h"
+#include "host/platform/screen_loader.h"
 
 // Must not move once open.
 typedef struct Host {
     KeelPlatform platform;
     KeelMemory *memory; // the account for what the host itself holds
     Output output;
+    ScreenLoader screen;
     char *data_folder; // holds every game's user folder; NULL if the user has no home
 } Host;
 
