@@ -14,10 +14,10 @@ enum { DEFAULT_RATE = 60 };
 
 // For the trace.
 static const char *const PHASE_NAMES[PHASE_COUNT] = {
-    [PHASE_INPUT] = "input",
-    [PHASE_LOADS] = "loads",       [PHASE_TIMERS] = "timers",         [PHASE_TICK] = "tick",
-    [PHASE_DEFERRED] = "deferred", [PHASE_CONSOLE] = "console",       [PHASE_OUTPUT] = "output",
-    [PHASE_AFTER] = "after",       [PHASE_COMPONENTS] = "components", [PHASE_MOVEMENT] = "movement",
+    [PHASE_INPUT] = "input",       [PHASE_LOADS] = "loads",       [PHASE_TIMERS] = "timers",
+    [PHASE_TICK] = "tick",         [PHASE_DEFERRED] = "deferred", [PHASE_CONSOLE] = "console",
+    [PHASE_OUTPUT] = "output",     [PHASE_AFTER] = "after",       [PHASE_COMPONENTS] = "components",
+    [PHASE_MOVEMENT] = "movement",
 };
 
 // Calls one of a Module's hooks in every module that has it.

@@ -17,26 +17,34 @@ local function make_package(name, source, test)
 end
 
 function test_a_mods_screen_wins_over_a_later_one_of_the_game()
-  local game = make_package("game", ("keel.app.on_start(function() %s end)"):format(screen "game"), [[
+  local game = make_package(
+    "game",
+    ("keel.app.on_start(function() %s end)"):format(screen "game"),
+    [[
     function test_it()
       keel.testing.start()
       keel.loading.add_hold "World"
       keel.testing.step()
       keel.testing.drawn()
-    end]])
+    end]]
+  )
   local result = support.run { "test", game, "--mod", make_package("skin", screen "from the mod") }
   lu.assertStrContains(result.stdout, "from the mod\n")
   lu.assertNotStrContains(result.stdout, "game\n")
 end
 
 function test_the_built_in_screen_takes_over_from_one_that_raises()
-  local game = make_package("game", 'keel.loading.set_screen { assets = { "gone.png" }, draw = error }', [[
+  local game = make_package(
+    "game",
+    'keel.loading.set_screen { assets = { "gone.png" }, draw = error }',
+    [[
     function test_it()
       keel.loading.add_hold "World"
       keel.testing.step()
       local drawn = keel.testing.drawn()
       io.stderr:write("last: ", drawn[#drawn].kind, "\n")
-    end]])
+    end]]
+  )
   local result = support.run { "test", game }
   lu.assertEquals(result.status, 1)
   lu.assertStrContains(result.stderr, "last: throbber")
@@ -44,13 +52,17 @@ function test_the_built_in_screen_takes_over_from_one_that_raises()
 end
 
 function test_a_listener_that_raises_spares_the_others()
-  local game = make_package("game", "", [[
+  local game = make_package(
+    "game",
+    "",
+    [[
     function test_it()
       keel.input.on_key(function(key) print("heard", key, keel.input.pressed(key)) end)
       keel.input.on_key(function() error "broken listener" end)
       keel.testing.key("a", true)
       keel.testing.step()
-    end]])
+    end]]
+  )
   local result = support.run { "test", game }
   lu.assertStrContains(result.stdout, "heard\ta\ttrue")
   lu.assertStrContains(result.stdout .. result.stderr, "broken listener")

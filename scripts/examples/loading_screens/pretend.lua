@@ -1,20 +1,19 @@
 -- Stands in for a game: opens a window, and loads nothing for six seconds.
 local STAGES = {
-  { "Terrain", "Raising mountains", 3 },
-  { "Forests", "Planting forests", 4 },
-  { "Villages", "Waking the villagers", 5 },
-  { "Weather", "Gathering clouds", 6 },
+  { name = "Terrain", text = "Raising mountains", seconds = 3 },
+  { name = "Forests", text = "Planting forests", seconds = 4 },
+  { name = "Villages", text = "Waking the villagers", seconds = 5 },
+  { name = "Weather", text = "Gathering clouds", seconds = 6 },
 }
 
 keel.app.window { title = "Loading screen" }
 
 for _, stage in ipairs(STAGES) do
-  local reason, text, seconds = table.unpack(stage)
   keel.task.spawn(function()
-    local hold <close> = keel.loading.add_hold(reason, { text = text })
+    local hold <close> = keel.loading.add_hold(stage.name, { text = stage.text })
     local passed = 0
-    while passed < seconds do
-      hold:set_progress(passed / seconds)
+    while passed < stage.seconds do
+      hold:set_progress(passed / stage.seconds)
       passed = passed + keel.task.wait()
     end
   end)

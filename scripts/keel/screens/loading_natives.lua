@@ -1,4 +1,4 @@
--- What bindings/screens/loading_screen.c gives its layer. This file only describes it, and never runs.
+-- What bindings/screens/loading_screen.c gives its layer. This file describes it, and never runs.
 ---@meta
 
 local natives = {}
