@@ -1,5 +1,6 @@
--- Makes the example game's tiles and rooms, the same every time: lua tools/art/dungeon.lua FOLDER
+-- Makes the example game's pictures and rooms, the same every time: lua tools/art/dungeon.lua FOLDER
 local png = require "tools.art.png"
+local sprites = require "tools.art.sprites"
 local system = require "tools.system"
 
 local TILE_SIZE = 16
@@ -60,7 +61,11 @@ local function write_theme(folder, theme)
   end
 end
 
+local folder = assert(arg[1], "name the folder to write to")
 math.randomseed(1)
 for _, theme in ipairs(THEMES) do
-  write_theme(assert(arg[1], "name the folder to write to"), theme)
+  write_theme(folder, theme)
+end
+for name, bytes in pairs(sprites.paint()) do
+  system.write(("%s/sprites/%s.png"):format(folder, name), bytes)
 end

@@ -1,4 +1,4 @@
--- Loads the tiles and rooms on worker threads, under loading holds.
+-- Loads the pictures and rooms on worker threads, under loading holds.
 local bundle = require "keel.bundle"
 local loading = require "keel.loading"
 local task = require "keel.task"
@@ -12,12 +12,13 @@ local ROOMS_A_FRAME = 2
 
 local content = {}
 
---- Waits until all is loaded. The tiles stay in memory, because their bundle is never released.
+--- Waits until all is loaded. The pictures stay in memory, because their bundle is never released.
 ---@return dungeon.Room[]
 function content.load()
   local reading <close> = loading.add_hold("Rooms", { text = "Reading the old maps" })
   reading:set_progress(0)
-  local tiles = bundle.load("assets/tiles/**.png", { hold = "Laying tiles", priority = 1 })
+  local tiles =
+    bundle.load("assets/{sprites,tiles}/**.png", { hold = "Laying tiles", priority = 1 })
   local files <close> = bundle.load "assets/rooms/*.json"
   assert(tiles:wait())
   assert(files:wait())

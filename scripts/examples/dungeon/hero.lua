@@ -1,15 +1,23 @@
--- The hero, who walks from room to room and opens their chests.
+-- The hero, who opens chests, and walks by the keys or, on a tour, alone.
+local draw = require "keel.draw"
 local grid = require "keel.grid"
+local input = require "keel.input"
 local map = require "map"
 local messages = require "keel.messages"
 local options = require "options"
 local prefab = require "keel.prefab"
 local room = require "room"
+local scenery = require "scenery"
 local world = require "keel.world"
 
+local RADIUS = 0.4
 local REACH = 1
 
-local Hero = world.component { name = "Hero", fields = { { "gold", 0, type = "integer" } } }
+local Hero = world.component {
+  name = "Hero",
+  layer = 2,
+  fields = { { "gold", 0, type = "integer" }, { "is_on_tour", false } },
+}
 
 function Hero:choose_next_room()
   local x, y = self.actor:position()
@@ -23,25 +31,77 @@ function Hero:open_chests()
   for _, chest in ipairs(world.in_radius(self.actor, REACH, { tag = "Pickup" })) do
     local gold = chest:get("Loot").gold
     self.gold = self.gold + gold
-    messages.send("Dungeon.Chest.Opened", { room = chest:parent(), gold = gold })
+    messages.send("Dungeon.Chest.Opened", { room = chest:parent(), gold = gold, total = self.gold })
     chest:destroy()
   end
 end
 
-function Hero:begin_play()
-  self:choose_next_room()
+---@param distance number
+function Hero:walk_on_tour(distance)
+  local x, y = self.actor:position()
+  if not self.goal_x then
+    local cx, cy = grid.cell(x, y, room.SIZE)
+    self.goal_x, self.goal_y = grid.cell_center(cx, cy, room.SIZE)
+  end
+  local dx, dy = self.goal_x - x, self.goal_y - y
+  local share = math.min(distance / math.sqrt(dx * dx + dy * dy), 1)
+  self.actor:move(dx * share, dy * share)
+  if share == 1 then
+    self:choose_next_room()
+  end
+end
+
+---@param dx number
+---@param dy number
+function Hero:step(dx, dy)
+  local x, y = self.actor:position()
+  for _, actor in ipairs(world.in_radius(self.actor, room.SIZE, { component = "Wall" })) do
+    local wall, wall_x, wall_y = actor:get "Wall", actor:position()
+    if
+      math.abs(x + dx - wall_x) < wall.width / 2 + RADIUS
+      and math.abs(y + dy - wall_y) < wall.height / 2 + RADIUS
+    then
+      return
+    end
+  end
+  self.actor:move(dx, dy)
+end
+
+---@param ... string
+---@return integer
+local function held(...)
+  for _, key in ipairs { ... } do
+    if input.is_down(key) then
+      return 1
+    end
+  end
+  return 0
+end
+
+---@param distance number
+function Hero:walk_by_keys(distance)
+  local dx = held("right", "d") - held("left", "a")
+  local dy = held("down", "s") - held("up", "w")
+  distance = distance / math.max(math.sqrt(dx * dx + dy * dy), 1)
+  self:step(dx * distance, 0)
+  self:step(0, dy * distance)
 end
 
 ---@param dt number
 function Hero:tick(dt)
+  local walk = self.is_on_tour and self.walk_on_tour or self.walk_by_keys
+  walk(self, options.exploring.speed * dt)
   self:open_chests()
   local x, y = self.actor:position()
-  local dx, dy = self.goal_x - x, self.goal_y - y
-  local share = options.exploring.speed * dt / math.sqrt(dx * dx + dy * dy)
-  self.actor:move(dx * math.min(share, 1), dy * math.min(share, 1))
-  if share >= 1 then
-    self:choose_next_room()
-  end
+  local _, height = draw.size()
+  draw.camera(x, y, height // options.exploring.view)
+end
+
+function Hero:draw()
+  draw.color(1, 0.85, 0.6, 0.3)
+  scenery.draw_sprite("glow", self.actor, 9)
+  draw.color(1, 1, 1)
+  scenery.draw_sprite("hero", self.actor, 1.2)
 end
 
 prefab.define("hero", { name = "hero", components = { Hero = {} } })

@@ -15,17 +15,17 @@ options.general = settings.define {
 options.exploring = settings.define {
   name = "Dungeon Exploring",
   fields = {
-    { "speed", 36, min = 1, max = 200, label = "Walking speed", category = "Hero" },
+    { "speed", 9, min = 1, max = 30, label = "Walking speed", category = "Hero" },
     {
       "rooms",
-      5,
+      2,
       type = "integer",
       min = 1,
       max = 1000,
-      label = "Rooms a trip",
+      label = "Rooms of a tour",
       category = "Hero",
     },
-    { "sight", 20, min = 0, max = 100, label = "Sight", category = "World" },
+    { "view", 16, min = 8, max = 24, label = "Tiles in view", category = "Camera" },
   },
 }
 

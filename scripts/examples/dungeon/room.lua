@@ -1,7 +1,7 @@
 -- The one room prefab that the whole dungeon is built from. It has a wall and a doorway on every
 -- side, and each room switches on the ones that it needs.
 local prefab = require "keel.prefab"
-local world = require "keel.world"
+require "scenery"
 
 local room = { SIZE = 12 }
 
@@ -20,12 +20,7 @@ room.SIDES = {
 
 local DOOR_WIDTH = 2
 local EDGE = (room.SIZE - 1) / 2
-local JAMB_LENGTH = (room.SIZE - DOOR_WIDTH) / 2
-
-world.component { name = "Room", fields = { { "title", "" }, { "theme", "crypt" } } }
-world.component { name = "Wall", fields = { { "width", 1 }, { "height", 1 } } }
-world.component { name = "Door", fields = { { "width", 1 }, { "height", 1 } } }
-world.component { name = "Loot", fields = { { "gold", 0, type = "integer", min = 0 } } }
+local JAMB_LENGTH = (room.SIZE - DOOR_WIDTH) // 2
 
 --- A strip one unit thick along a side of the room.
 ---@param component string
@@ -43,8 +38,14 @@ local function strip(component, side, length, offset)
 end
 
 prefab.define("chest", { tags = { "Pickup" }, components = { Loot = {} } })
+prefab.define("torch", { components = { Torch = {} } })
 
-local children, groups = { chest = { prefab = "chest" } }, {}
+local groups = {}
+local children = {
+  chest = { prefab = "chest" },
+  torch_left = { prefab = "torch", position = { -3.5, -EDGE } },
+  torch_right = { prefab = "torch", position = { 3.5, -EDGE } },
+}
 for _, side in ipairs(room.SIDES) do
   local jamb_offset = (DOOR_WIDTH + JAMB_LENGTH) / 2
   children["wall_" .. side.name] = strip("Wall", side, room.SIZE, 0)
@@ -56,6 +57,13 @@ for _, side in ipairs(room.SIDES) do
     include = { "jamb_" .. side.name .. "_*" },
   }
 end
-prefab.define("room", { components = { Room = {} }, children = children, groups = groups })
+prefab.define(
+  "room",
+  {
+    components = { Room = { width = room.SIZE, height = room.SIZE } },
+    children = children,
+    groups = groups,
+  }
+)
 
 return room

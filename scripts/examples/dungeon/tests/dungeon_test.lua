@@ -5,18 +5,18 @@ local testing = require "keel.testing"
 
 local KINDS = { { name = "Cellar", theme = "moss", gold = 3 } }
 
-function test_a_trip_loads_walks_and_keeps_its_record()
+function test_a_tour_loads_walks_and_keeps_its_record()
   local opened = testing.record "Dungeon.Chest.Opened"
   testing.start()
   lu.assertTrue(keel.loading.has_holds())
   keel.loading.wait()
-  testing.advance(5)
+  testing.advance(3.2)
 
   local gold = 0
   for _, event in ipairs(opened) do
     gold = gold + event.gold
   end
-  lu.assertEquals(#opened, 8)
+  lu.assertEquals(#opened, 3)
   lu.assertEquals(options.general.best_gold, gold)
 end
 
@@ -40,4 +40,13 @@ function test_far_rooms_leave_the_world_and_come_back_as_they_were()
   streamer:set_focus("eye", 0, 0)
   lu.assertNil(map.room(1, 1):child "chest")
   lu.assertEquals(map.room(0, 0):child("chest"):get("Loot").gold, 3)
+end
+
+function test_the_keys_walk_the_hero_up_to_a_wall()
+  map.stream(KINDS, 20):set_focus("eye", 0, 0)
+  local hero = keel.world.spawn("hero", { position = { 3, 3 } })
+  testing.key("left", true)
+  testing.advance(1)
+  local x, y = hero:position()
+  lu.assertAlmostEquals({ x, y }, { 1.4, 3 }, 0.2)
 end
