@@ -27,7 +27,7 @@ typedef struct Line {
 
 static bool is_space(uint32_t character)
 {
-    return character == ' ' || character == '\t';
+    return character == ' ' || character == '\t' || character == '\r';
 }
 
 static bool is_visible(uint32_t character)
@@ -39,7 +39,7 @@ static Cursor place(const KeelText *text, Cursor cursor, uint32_t character)
 {
     double advance = 0;
     double kerning = 0;
-    if (is_visible(character) || is_space(character) || character == 0xa0) {
+    if (is_visible(character) || character == ' ' || character == '\t' || character == 0xa0) {
         uint32_t previous = is_visible(cursor.character) ? cursor.character : 0;
         advance = text->screen->advance(text->screen->context, &text->font, previous,
                                         is_visible(character) ? character : ' ', &kerning);
@@ -70,7 +70,7 @@ static Line break_line(const KeelText *text, size_t start)
             at_space.end = is_space(cursor.character) ? at_space.end : cursor;
             at_space.next = after.at;
         } else if (after.x > text->wrap * SLACK && after.x > cursor.x && cursor.at > start) {
-            bool has_space = at_space.end.at > start;
+            bool has_space = at_space.end.at > start || is_space(cursor.character);
             return has_space ? at_space : (Line){start, cursor, cursor.at, false};
         }
         cursor = after;
