@@ -266,7 +266,8 @@ static int l_draw_image(lua_State *L)
     double height = option_length(L, 4, "height", INFINITY);
     command.image.rotation = option_number(L, 4, "rotation", 0);
     command.image.is_smooth = option_boolean(L, 4, "smooth", true);
-    option_push(L, 4, "source", LUA_TTABLE); // first: a collection could free an asset found by path
+    option_push(L, 4, "source",
+                LUA_TTABLE); // first: a collection could free an asset found by path
     command.asset = check_loaded(L, 1, "image");
     if (!command.asset->image.pixels) {
         raise_argument(L, 1, "'%s' is no image; use a .png or .jpg file",
@@ -361,7 +362,8 @@ static int l_draw_screenshot(lua_State *L)
     }
     const char *ending = strrchr(name, '.');
     ending = ending && keel_text_equal_ignoring_case(ending, ".png") ? "" : ".png";
-    const char *path = lua_pushfstring(L, "%s/screenshots/%s%s", runtime->user_folder, name, ending);
+    const char *path =
+        lua_pushfstring(L, "%s/screenshots/%s%s", runtime->user_folder, name, ending);
     KeelError error;
     return canvas_screenshot(runtime, path, &error) == KEEL_OK ? 1 : push_failure(L, error.message);
 }

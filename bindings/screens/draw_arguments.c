@@ -100,8 +100,8 @@ KeelBox check_source(lua_State *L, int index, const KeelImage *image)
     KeelBox box = {values[0], values[1], values[2], values[3]};
     if (!(box.x >= 0 && box.y >= 0 && box.width >= 0 && box.height >= 0 &&
           box.x + box.width <= image->width && box.y + box.height <= image->height)) {
-        raise_error(L, "'source' must be { x, y, width, height } within %u by %u",
-                       image->width, image->height);
+        raise_error(L, "'source' must be { x, y, width, height } within %u by %u", image->width,
+                    image->height);
     }
     return box;
 }

@@ -12,8 +12,8 @@ static void paint_image(KeelPainter *painter, const KeelDrawCommand *command)
     painter->batch.is_smooth = command->image.is_smooth;
 
     // A reload may have made the image smaller since the command was added.
-    KeelBox source = keel_box_intersect(command->image.source,
-                                        (KeelBox){0, 0, image->width, image->height});
+    KeelBox source =
+        keel_box_intersect(command->image.source, (KeelBox){0, 0, image->width, image->height});
     if (source.width == 0) {
         return;
     }

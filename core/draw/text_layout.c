@@ -53,9 +53,9 @@ static Cursor place(const KeelText *text, Cursor cursor, uint32_t character)
 static Cursor step(const KeelText *text, Cursor cursor)
 {
     utf8proc_int32_t character = 0;
-    cursor.at += (size_t)utf8proc_iterate((const utf8proc_uint8_t *)text->bytes + cursor.at,
-                                          (utf8proc_ssize_t)(text->byte_count - cursor.at),
-                                          &character);
+    cursor.at +=
+        (size_t)utf8proc_iterate((const utf8proc_uint8_t *)text->bytes + cursor.at,
+                                 (utf8proc_ssize_t)(text->byte_count - cursor.at), &character);
     return place(text, cursor, (uint32_t)character);
 }
 

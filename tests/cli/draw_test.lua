@@ -4,7 +4,7 @@ local support = require "tests.cli.support"
 TestDraw = {}
 
 function TestDraw.test_faults_are_told_once_and_spare_other_callbacks()
-  local result = support.run_script([[
+  local result = support.run_script [[
     local app, draw = keel.app, keel.draw
     app.window { width = 8, height = 8 }
     app.window {}
@@ -14,7 +14,7 @@ function TestDraw.test_faults_are_told_once_and_spare_other_callbacks()
     draw.screenshot "a"
     draw.screenshot "b"
     app.quit()
-  ]])
+  ]]
   lu.assertEquals(result.stdout, "false\nfalse\n")
   for _, text in ipairs { ":4: this draw.push has no draw.pop", "broken brush\nstack", "headless" } do
     lu.assertEquals(select(2, result.stderr:gsub(text, "")), 1, result.stderr)

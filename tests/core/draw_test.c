@@ -111,7 +111,8 @@ static double painted_area(KeelMemory *memory, KeelDrawList *list, double densit
     double area = 0;
     for (size_t i = 0; i < mesh.vertices.count; i += 3) {
         const KeelVertex *v = &mesh.vertices.items[i];
-        double cross = (v[1].x - v[0].x) * (v[2].y - v[0].y) - (v[2].x - v[0].x) * (v[1].y - v[0].y);
+        double cross =
+            (v[1].x - v[0].x) * (v[2].y - v[0].y) - (v[2].x - v[0].x) * (v[1].y - v[0].y);
         area += fabs(cross) / 2 * v->color[3] / UINT8_MAX;
     }
     keel_mesh_free(&mesh);

@@ -34,8 +34,26 @@ function TestDraw.test_commands_show_the_transform_colour_and_clip()
   local white, whole = { 1, 1, 1, 1 }, { 0, 0, 1280, 720 }
   local color, clip = { 0.1, 0.2, 1, 0.5 }, { 60, 20, 50, 10 }
   lu.assertEquals(commands, {
-    { kind = "rect", x = 12, y = 24, width = 6, height = 8, radius = 2, color = color, clip = clip },
-    { kind = "bar", x = 1, y = 2, width = 3, height = 4, fraction = 1, color = white, clip = whole },
+    {
+      kind = "rect",
+      x = 12,
+      y = 24,
+      width = 6,
+      height = 8,
+      radius = 2,
+      color = color,
+      clip = clip,
+    },
+    {
+      kind = "bar",
+      x = 1,
+      y = 2,
+      width = 3,
+      height = 4,
+      fraction = 1,
+      color = white,
+      clip = whole,
+    },
   })
 end
 
