@@ -36,11 +36,12 @@ static bool type_draws(const ComponentType *type)
 
 static bool is_shown(const Component *component)
 {
-    for (const KeelActor *actor = component->core.actor; actor;
-         actor = actor->extras ? actor->extras->parent : NULL) {
-        if (actor->flags & KEEL_ACTOR_HIDDEN) {
-            return false;
-        }
+    const KeelActor *actor = component->core.actor;
+    while (!(actor->flags & KEEL_ACTOR_HIDDEN) && actor->extras && actor->extras->parent) {
+        actor = actor->extras->parent;
+    }
+    if (actor->flags & KEEL_ACTOR_HIDDEN) {
+        return false;
     }
     return !(component->core.actor->flags & UNDRAWN) && component->is_initialised &&
            !component->is_ending && !type_of(component)->is_draw_stalled;
@@ -48,13 +49,12 @@ static bool is_shown(const Component *component)
 
 static void gather(Runtime *runtime, const ComponentType *type, Turns *turns)
 {
-    if (!keel_array_reserve(runtime->memory, turns, turns->count + type->core.components.count)) {
-        return;
-    }
     for (KeelLink *link = type->core.components.first; link; link = link->next) {
         const KeelComponent *component = KEEL_CONTAINER(link, KeelComponent, in_type);
-        turns->items[turns->count] = (Turn){type->layer, turns->count, component_id(component)};
-        turns->count++;
+        Turn turn = {type->layer, turns->count, component_id(component)};
+        if (!keel_array_push(runtime->memory, turns, turn)) {
+            return;
+        }
     }
 }
 

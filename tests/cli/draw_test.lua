@@ -11,12 +11,12 @@ function TestDraw.test_faults_are_told_once_and_spare_other_callbacks()
     app.on_draw(function() draw.push() end)
     app.on_draw(function() draw.push() error "broken brush" end)
     app.on_draw(function() print((pcall(draw.pop))) end)
-    draw.screenshot "a"
-    draw.screenshot "b"
+    for _ = 1, 2 do draw.screenshot "a" end
     app.quit()
   ]]
   lu.assertEquals(result.stdout, "false\nfalse\n")
-  for _, text in ipairs { ":4: this draw.push has no draw.pop", "broken brush\nstack", "headless" } do
+  local once = { ":4: this draw.push has no draw.pop", "broken brush\n%s*stack", "headless" }
+  for _, text in ipairs(once) do
     lu.assertEquals(select(2, result.stderr:gsub(text, "")), 1, result.stderr)
   end
 end
