@@ -1,8 +1,10 @@
 /// Declared values that people change: checked, announced, saved, and arranged on pages.
 /// @module settings
+#include "bindings/screens/layers.h"
 #include "bindings/settings/block_entries.h"
 #include "bindings/settings/command_helpers.h"
 #include "bindings/settings/page_tables.h"
+#include "bindings/settings/screen_helpers.h"
 #include "bindings/settings/shared_settings.h"
 #include "bindings/values/convert.h"
 #include "bindings/values/view.h"
@@ -127,16 +129,32 @@ static int l_settings_location(lua_State *L)
     return 1;
 }
 
-/// Prints a page, the page of a block, or every page.
+/// Opens the settings screen: where it was left, at a page, or at a block, which it expands. With
+/// no window, outside tests and `--screenshot`, it prints that page as text instead, or all of them.
 /// @param id_or_page? string
 static int l_settings_show(lua_State *L)
 {
     const char *name = lua_isnoneornil(L, 1) ? NULL : check_text(L, 1);
     KeelError error;
-    if (print_pages(L, vm_of(L)->name, name, &error) != KEEL_OK) {
+    if (show_settings(L, name, &error) != KEEL_OK) {
         raise_argument(L, 1, "%s", error.message);
     }
     return 0;
+}
+
+/// Closes the settings screen, if it is open.
+static int l_settings_hide(lua_State *L)
+{
+    screens_show(runtime_of(L), "settings", false);
+    return 0;
+}
+
+/// Whether the settings screen is up.
+/// @return boolean is_open
+static int l_settings_is_open(lua_State *L)
+{
+    lua_pushboolean(L, screens_is_shown(runtime_of(L), "settings"));
+    return 1;
 }
 
 /// Goes back to the declared default, for one setting or for the whole block.
@@ -196,6 +214,8 @@ static int open_settings(lua_State *L)
         {"pages", l_settings_pages},
         {"location", l_settings_location},
         {"show", l_settings_show},
+        {"hide", l_settings_hide},
+        {"is_open", l_settings_is_open},
         {"reset", l_settings_reset},
         {"undo", l_settings_undo},
         {"save_to", l_settings_save_to},
@@ -205,6 +225,8 @@ static int open_settings(lua_State *L)
     if (package_of(L)->role == PACKAGE_BUILTIN) {
         push_settings_command_helpers(L);
         lua_setfield(L, -2, "command");
+        push_settings_screen_helpers(L);
+        lua_setfield(L, -2, "screen");
     }
     return 1;
 }

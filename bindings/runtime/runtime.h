@@ -31,6 +31,7 @@ typedef struct RuntimeOptions {
     double rate; // frames a second; 60 by default
     bool has_seed;
     int64_t seed;
+    bool is_watched; // a test or a screenshot will see what is drawn, with or without a window
 
     // The game's settings and saves go to `user_folder`, else to a folder of the game's name in
     // `data_folder`. With neither, nothing is stored.

@@ -66,11 +66,18 @@ static int command_spell(lua_State *L)
     return 1;
 }
 
-// assign(id, key, text)
+// assign(id, key, text, step?), where changes with the same step are undone together.
 static int command_assign(lua_State *L)
 {
+    const char *text = check_text(L, 3);
+    KeelSettingChange shared = {.step = (uint64_t)luaL_optinteger(L, 4, 0)};
+    KeelSetting *setting = check_setting(L);
+    KeelSettings *settings = settings_of(L);
+    const KeelSettingChange *outer = settings->cause;
+    settings->cause = shared.step != 0 ? &shared : outer;
     KeelError error;
-    KeelStatus status = keel_setting_assign(check_setting(L), check_text(L, 3), &error);
+    KeelStatus status = keel_setting_assign(setting, text, &error);
+    settings->cause = outer;
     finish_settings_change(L, KEEL_OK, NULL);
     return push_outcome(L, status, &error);
 }

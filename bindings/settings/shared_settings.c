@@ -179,5 +179,7 @@ void settings_destroy(Runtime *runtime, void *state)
         keel_value_release(shared->orphans.items[i]);
     }
     keel_array_free(&shared->orphans);
+    keel_free(shared->wanted_page);
+    keel_free(shared->wanted_block);
     keel_settings_free(shared->settings);
 }

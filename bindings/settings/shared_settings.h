@@ -9,6 +9,8 @@ extern const Module settings_module;
 typedef struct SettingsState {
     KeelSettings *settings;        // NULL until they are needed
     KEEL_ARRAY(KeelValue) orphans; // the structs of blocks that have gone, and may come back
+    char *wanted_page;             // by a settings.show that the screen has yet to see; or NULL
+    char *wanted_block;            // likewise; either is empty if none was named
     bool has_checked_names;
     bool must_save; // saving is the point of this run, which otherwise fails
 } SettingsState;

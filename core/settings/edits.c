@@ -139,6 +139,7 @@ static void finish(const Edit *edit)
             remember(edit);
         }
     }
+    block->settings->revision++;
     setting->is_edited |= edit->target < KEEL_FILE_LAYER_COUNT;
     KeelLayers replaced = setting->layers;
     setting->layers = keel_layers_retain(edit->layers);

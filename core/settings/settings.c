@@ -150,12 +150,14 @@ KeelStatus keel_settings_define(KeelSettings *settings, KeelMemory *memory,
         return status;
     }
     made->written = &settings->written;
+    settings->revision++;
     *block = made;
     return KEEL_OK;
 }
 
 void keel_settings_remove(KeelBlock *block)
 {
+    block->settings->revision++;
     keel_settings_forget_history(block);
     if (block->successor) {
         keel_block_queue_differences(block->successor, block);

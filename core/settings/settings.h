@@ -47,6 +47,7 @@ typedef struct KeelSettings {
 
     KeelList blocks;
     KeelMap blocks_by_section;
+    uint64_t revision; // grows whenever a value is edited, or a block comes or goes
 
     KeelStore stores[KEEL_FILE_LAYER_COUNT];
     bool are_files_read;

@@ -14,6 +14,7 @@ RuntimeOptions game_options(const Host *host, const CommandLine *line)
         .builtin_files = builtin_files,
         .builtin_file_count = builtin_file_count,
         .rate = line->rate,
+        .is_watched = line->screenshot_path != NULL,
         // Lua's own seed is the same for a whole second where addresses are not randomised.
         .has_seed = true,
         .seed = line->has_seed ? line->seed : (int64_t)uv_hrtime(),

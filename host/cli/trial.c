@@ -232,6 +232,7 @@ void trial_run(Trial *trial)
     options.platform = &platform;
     options.on_error = fail_for_script_error;
     options.host = trial;
+    options.is_watched = true;
     Runtime *runtime = game_create(suite->host, &options);
     if (!runtime) {
         fail_with(trial, "the runtime could not be made");

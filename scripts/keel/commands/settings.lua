@@ -8,7 +8,7 @@ local settings = require "keel.settings"
 ---@field list fun(name?: string): true?, string?
 ---@field find fun(name: string): string?, string? the block's id and the key, or nil and a message
 ---@field spell fun(id: string, key: string): string
----@field assign fun(id: string, key: string, text: string): true?, string?
+---@field assign fun(id: string, key: string, text: string, step?: integer): true?, string?
 ---@field require_saving fun()
 local helpers = rawget(settings, "command")
 
