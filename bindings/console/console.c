@@ -20,18 +20,27 @@ void console_send(const Console *console, KeelConsoleClient client, KeelConsoleK
     console->port->send(console->port->context, client, &frame);
 }
 
-static void push_desk(lua_State *L)
+// Keel's screens use these too, so they are there even when no console is offered.
+static void prepare_state(lua_State *L)
 {
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &desk_key) != LUA_TNIL) {
+    if (package_of(L)->role != PACKAGE_BUILTIN) {
         return;
     }
-    lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
     lua_newtable(L);
     add_desk_natives(L);
     add_listing_natives(L);
     add_world_natives(L);
     add_guest_natives(L);
     lua_setfield(L, -2, "console.natives");
+    lua_pop(L, 1);
+}
+
+static void push_desk(lua_State *L)
+{
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &desk_key) != LUA_TNIL) {
+        return;
+    }
     script_push(L, package_of(L), "console/desk.lua");
     lua_call(L, 0, 1);
     lua_pushvalue(L, -1);
@@ -149,6 +158,7 @@ static void destroy(Runtime *runtime, void *state)
 const Module console_module = {
     .name = "console",
     .state_size = sizeof(Console),
+    .prepare_state = prepare_state,
     .create = create,
     .step[PHASE_CONSOLE] = step,
     .is_busy = is_busy,

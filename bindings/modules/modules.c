@@ -8,6 +8,7 @@
 #include "bindings/saves/sections.h"
 #include "bindings/saves/storage.h"
 #include "bindings/screens/canvas.h"
+#include "bindings/screens/error_screen.h"
 #include "bindings/screens/layers.h"
 #include "bindings/screens/loading_screen.h"
 #include "bindings/world/component_state.h"
@@ -23,6 +24,8 @@ const Module *const standard_modules[] = {
     &component_changes_module,
     &components_module,
     &console_module,
+    &debugger_module,
+    &error_screen_module,
     &grid_module,
     &files_module,
     &handle_module,

@@ -7,6 +7,7 @@ extern const Module app_module;
 extern const Module clock_module;
 extern const Module component_changes_module;
 extern const Module console_module;
+extern const Module debugger_module;
 extern const Module files_module;
 extern const Module grid_module;
 extern const Module handle_module;

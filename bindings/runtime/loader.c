@@ -134,6 +134,12 @@ static void run_init(lua_State *L, void *package)
     script_run_top_level(L, 0, 0);
 }
 
+void loader_note_failure(Runtime *runtime, const char *text)
+{
+    keel_free(runtime->load_failure);
+    runtime->load_failure = keel_copy_text(runtime->memory, text);
+}
+
 static bool load(Runtime *runtime, const char *path, PackageRole role)
 {
     Package *package = package_new(runtime, role);
@@ -152,6 +158,9 @@ static bool load(Runtime *runtime, const char *path, PackageRole role)
     }
     if (status != KEEL_OK) {
         runtime_log(runtime, KEEL_LOG_ERROR, "%s", error.message);
+        if (role == PACKAGE_GAME) {
+            loader_note_failure(runtime, error.message);
+        }
     } else if (vm_call(&package->vm, is_lone ? compile_lone_script : run_init, package) ||
                runtime->is_quitting) {
         package->has_loaded = true;

@@ -6,5 +6,8 @@
 // Sets `runtime->builtin`, which is the runtime's to free even after a failure.
 KeelStatus loader_add_builtin(Runtime *runtime);
 
+// Sets `runtime->load_failure`.
+void loader_note_failure(Runtime *runtime, const char *text);
+
 // Runs the game as a task, if it is a lone script.
 void loader_start_lone_script(Runtime *runtime);

@@ -206,6 +206,12 @@ static void run_and_patch(lua_State *L, void *context)
     lua_call(L, 3, 0);
 }
 
+static void forget_failure(Script *script)
+{
+    keel_free(script->failure);
+    script->failure = NULL;
+}
+
 static bool reload_script(Package *package, Script *script)
 {
     Runtime *runtime = package->runtime;
@@ -219,7 +225,9 @@ static bool reload_script(Package *package, Script *script)
     }
     runtime->reload = NULL;
     release_all(&reload, !reload.has_failed);
+    forget_failure(script);
     if (reload.has_failed) {
+        script->failure = keel_copy_text(runtime->memory, keel_buffer_text(&reload.failure));
         set_all_aside(&reload, false);
         vm_log(&package->vm, KEEL_LOG_ERROR, "%s did not reload, so the old code runs on: %s",
                script->name, keel_buffer_text(&reload.failure));
@@ -232,7 +240,7 @@ static bool reload_script(Package *package, Script *script)
 }
 
 // A file that is gone, perhaps for the moment of a save, has not changed.
-static bool needs_reload(const Package *package, const Script *script, ReloadRequest request)
+static bool needs_reload(const Package *package, Script *script, ReloadRequest request)
 {
     bool is_asked_for =
         !request.package || request.package == package || request.package->files == script->files;
@@ -240,6 +248,10 @@ static bool needs_reload(const Package *package, const Script *script, ReloadReq
     bool is_read = is_asked_for && script_read(package, script, &text, NULL) == KEEL_OK;
     uint64_t hash = keel_hash_bytes(text.bytes, text.size);
     keel_buffer_free(&text);
+    if (is_read && hash == script->loaded_hash) {
+        forget_failure(script); // the edit was taken back
+        script->tried_hash = hash;
+    }
     return is_read && hash != script->loaded_hash &&
            (request.retries_failed || hash != script->tried_hash);
 }

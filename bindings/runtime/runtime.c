@@ -33,6 +33,9 @@ static void note_error(Vm *vm, const char *text)
     const Package *package = package_of_vm(vm);
     Runtime *runtime = package->runtime;
     runtime->game_failed |= text && package->role != PACKAGE_MOD && !call_excuses(runtime, text);
+    if (text && package->role == PACKAGE_GAME && !runtime->is_started) {
+        loader_note_failure(runtime, text);
+    }
     if (text && runtime->options.on_error) {
         runtime->options.on_error(runtime->options.host, vm->name, text);
     } else if (text) {
@@ -237,6 +240,7 @@ void runtime_destroy(Runtime *runtime)
     keel_map_free(&runtime->entries);
     keel_free(runtime->module_states);
     keel_free(runtime->user_folder);
+    keel_free(runtime->load_failure);
     KeelMemory *memory = runtime->memory;
     keel_free(runtime);
     keel_memory_close(memory);

@@ -106,6 +106,7 @@ struct Runtime {
     bool is_ended;
     bool game_failed; // it did not load, or raised an error that nobody caught
     int quit_status;
+    char *load_failure; // the last that went wrong with the game before it started, or NULL
 };
 
 KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created);

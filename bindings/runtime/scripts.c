@@ -126,6 +126,7 @@ void scripts_free(Package *package)
     size_t cursor = 0;
     for (Script *script; (script = keel_map_next(&package->scripts, &cursor));) {
         keel_files_release(script->files);
+        keel_free(script->failure);
     }
     keel_map_free_with_values(&package->scripts);
 }

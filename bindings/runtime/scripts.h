@@ -12,6 +12,7 @@ typedef struct Script {
     const KeelFile *file; // among them
     uint64_t loaded_hash; // of the text that last ran to its end
     uint64_t tried_hash;  // of the text that was last compiled
+    char *failure;        // why its present text did not reload, or NULL
 } Script;
 
 // Appends the script's present text.

@@ -26,6 +26,7 @@ typedef struct CommandLine {
     bool wants_console;
     const char *console_path; // NULL for the default
     bool wants_json;
+    bool has_prompt; // a person is typing at `keel repl`
 
     bool is_headless;
     Pace pace;

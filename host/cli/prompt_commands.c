@@ -31,12 +31,14 @@ int repl_command(Host *host, const CommandLine *line)
     if (line->plain_count > 1) {
         return refuse_script_arguments(host, line);
     }
+    CommandLine game_line = *line;
+    game_line.has_prompt = is_interactive(line);
     OwnGame game;
-    if (!own_game_fork(&game, host, is_interactive(line))) {
+    if (!own_game_fork(&game, host, game_line.has_prompt)) {
         return EXIT_FAILURE;
     }
     if (game.process == 0) {
-        return run_game(host, line, game.link.socket);
+        return run_game(host, &game_line, game.link.socket);
     }
     Client client;
     int status = converse(&client, host, line, game.link);

@@ -17,6 +17,9 @@ void console_server_set_game(ConsoleServer *server, const char *game);
 // For KeelPlatform.console. It lasts until the close.
 KeelConsolePort console_server_port(ConsoleServer *server);
 
+// Makes every client join again, for a runtime that takes over from another.
+void console_server_rejoin(ConsoleServer *server);
+
 // Listens, once, on a socket that only this user can open. A NULL path means
 // <console_socket_folder>/<game>-<pid>.sock. A stale socket is replaced; anything else is refused.
 KeelStatus console_server_listen(ConsoleServer *server, const char *path, KeelError *error);

@@ -107,6 +107,18 @@ static void set_interrupt(void *context, KeelConsoleInterrupt *interrupt, void *
     uv_mutex_unlock(&server->lock);
 }
 
+void console_server_rejoin(ConsoleServer *server)
+{
+    uv_mutex_lock(&server->lock);
+    for (Peer *peer = peer_at(server->peers.first); peer;) {
+        Peer *next = peer_at(peer->link.next);
+        peer->is_known = false;
+        peer_free_if_done(peer);
+        peer = next;
+    }
+    uv_mutex_unlock(&server->lock);
+}
+
 KeelConsolePort console_server_port(ConsoleServer *server)
 {
     return (KeelConsolePort){server, next_event, send_frame, drop, set_task, set_interrupt};

@@ -2,7 +2,9 @@
 local actors = require "console.actors"
 local app = require "keel.app"
 local clock = require "keel.clock"
+local error_screen = require "screens.error_natives"
 local help = require "console.help"
+local json = require "console.guest.json"
 local listings = require "console.listings"
 local natives = require "console.natives"
 local profile = require "console.profile"
@@ -64,6 +66,11 @@ end
 ---@param package? string
 ---@return string, table
 local function reload(session, package)
+  if error_screen.load_failure() then
+    local reply = session.wants_json and json { { loaded = true }, n = 1 } or "loaded the game"
+    error_screen.retry(session.client, reply)
+    natives.wait_frame() -- which never comes: the host answers
+  end
   local reloaded, failed, errors = natives.reload(package and to_package(package))
   local summary = ("reloaded %s"):format(text.count(reloaded, "script"))
   if failed > 0 then

@@ -1,0 +1,189 @@
+-- The debugger's own categories. To add one, add it to the list at the end.
+local app = require "keel.app"
+local clock = require "keel.clock"
+local console = require "console.natives"
+local draw = require "keel.draw"
+local loading = require "keel.loading"
+local natives = require "screens.debugger_natives"
+local players = require "keel.players"
+local profile = require "keel.profile"
+local text = require "console.text"
+local theme = require "screens.theme"
+local world = require "keel.world"
+
+local MARKED_ACTORS = 500
+local LABELLED_ACTORS = 60
+local GRAPHED_FRAMES = 120
+
+--- Tabs part a line into columns, and one that begins with "# " is a heading.
+---@class debugger.Category
+---@field name string
+---@field id? integer of one that a package added
+---@field describe? fun(lines: string[]) appends its lines, and may draw under the panel
+---@field tick? fun(is_first: boolean) called in each frame while the overlay is open
+---@field figure? fun(x: number, y: number, width: number, height: number) drawn above the lines
+
+---@param lines string[]
+---@param format string
+local function add(lines, format, ...)
+  lines[#lines + 1] = format:format(...)
+end
+
+---@param bytes integer
+---@return string
+local function size_text(bytes)
+  return bytes < 1 << 20 and ("%.0f KiB"):format(bytes / 1024)
+    or ("%.1f MiB"):format(bytes / (1 << 20))
+end
+
+---@param lines string[]
+local function describe_loading(lines)
+  local holds = loading.holds()
+  add(lines, "# Holds\t%d", #holds)
+  for _, hold in ipairs(holds) do
+    add(lines, "%s\t%.1f s\t%s", hold.reason, hold.age, text.percent(hold.progress))
+  end
+  add(lines, "# Bundles")
+  for _, entry in ipairs(console.entries()) do
+    if entry.kind == "bundle" then
+      local files = entry.failures > 0 and entry.failures .. " failed"
+        or text.count(entry.files, "file")
+      add(lines, "%s\t%s\t%s", entry.source, files, text.percent(entry.progress))
+    end
+  end
+  local count, bytes = natives.assets()
+  add(lines, "# Assets")
+  add(lines, "In memory\t%s\t%s", text.count(count, "file"), size_text(bytes))
+end
+
+---@param actor keel.Actor
+---@param x number on the screen
+---@param y number
+---@param is_labelled boolean
+local function mark_actor(actor, x, y, is_labelled)
+  theme.use(theme.color.accent)
+  draw.circle(x, y, 5, { outline = 1.5 })
+  local label = is_labelled and (actor.name or actor:prefab())
+  if label then
+    theme.use(theme.color.text)
+    draw.text(console.escape(label), x + 9, y - 7, { size = theme.size.small, fit = 160 })
+  end
+end
+
+local function mark_actors()
+  local width, height = draw.size()
+  local camera_x, camera_y, zoom = natives.camera()
+  local marked = 0
+  for actor in world.each() do
+    local x, y = actor:position()
+    x, y = (x - camera_x) * zoom + width / 2, (y - camera_y) * zoom + height / 2
+    if x >= 0 and x <= width and y >= 0 and y <= height then
+      marked = marked + 1
+      mark_actor(actor, x, y, marked <= LABELLED_ACTORS)
+      if marked == MARKED_ACTORS then
+        return
+      end
+    end
+  end
+end
+
+---@param lines string[]
+local function describe_world(lines)
+  mark_actors()
+  add(lines, "Level\t%s", world.current_level() or "none")
+  add(lines, "Actors\t%d", world.count())
+  add(lines, "# Players")
+  for _, player in ipairs(players.list()) do
+    add(lines, "%s\t%s", player.id, player.pawn and tostring(player.pawn) or "no pawn")
+  end
+  add(lines, "# Components")
+  local counts = natives.components()
+  for _, name in ipairs(text.sorted_keys(counts)) do
+    add(lines, "%s\t%d", name, counts[name])
+  end
+end
+
+---@param lines string[]
+local function describe_mods(lines)
+  local states = {}
+  for _, name in ipairs(console.packages()) do
+    states[name] = "running"
+  end
+  add(lines, "# Package\tState\tCPU\tMemory")
+  for _, usage in ipairs(profile.packages()) do
+    local state = states[usage.name] or "stopped"
+    add(lines, "%s\t%s\t%.2f s\t%s", usage.name, state, usage.cpu_time, size_text(usage.memory))
+  end
+end
+
+---@type number[] in milliseconds, oldest first
+local frame_times = {}
+local ticked_at = 0.0
+
+---@param is_first boolean
+local function time_frame(is_first)
+  local now = clock.now "real"
+  if is_first then
+    frame_times = {}
+  else
+    table.insert(frame_times, (now - ticked_at) * 1000)
+  end
+  if #frame_times > GRAPHED_FRAMES then
+    table.remove(frame_times, 1)
+  end
+  ticked_at = now
+end
+
+---@return number mean, number longest
+local function summarize_frames()
+  local sum, longest = 0.0, 0.0
+  for _, time in ipairs(frame_times) do
+    sum, longest = sum + time, math.max(longest, time)
+  end
+  return sum / math.max(#frame_times, 1), longest
+end
+
+---@param x number
+---@param y number
+---@param width number
+---@param height number
+local function draw_graph(x, y, width, height)
+  local mean, longest = summarize_frames()
+  local top, step = math.max(longest, 2 * mean, 1), width / GRAPHED_FRAMES
+  theme.use(theme.color.background)
+  draw.rect(x, y, width, height)
+  for index, time in ipairs(frame_times) do
+    local bar = math.max(height * time / top, 1)
+    theme.use(time > 1.5 * mean and theme.color.warning or theme.color.good)
+    draw.rect(x + width - (#frame_times - index + 1) * step, y + height - bar, step, bar)
+  end
+end
+
+---@param lines string[]
+local function describe_frame(lines)
+  local mean, longest = summarize_frames()
+  add(lines, "Frame\t%d", app.frame())
+  add(lines, "Mean\t%.1f ms", mean)
+  add(lines, "Longest\t%.1f ms", longest)
+  local entries = console.entries()
+  for _, kind in ipairs { "task", "timer" } do
+    local counts, total = {}, 0
+    for _, entry in ipairs(entries) do
+      if entry.kind == kind then
+        counts[entry.source], total = (counts[entry.source] or 0) + 1, total + 1
+      end
+    end
+    add(lines, "# %s\t%d", kind == "task" and "Tasks" or "Timers", total)
+    for _, source in ipairs(text.sorted_keys(counts)) do
+      add(lines, "%s\t%d", source, counts[source])
+    end
+  end
+end
+
+---@type debugger.Category[]
+return {
+  { name = "Loading", describe = describe_loading },
+  { name = "World", describe = describe_world },
+  { name = "Mods", describe = describe_mods },
+  { name = "Frame", describe = describe_frame, tick = time_frame, figure = draw_graph },
+}
