@@ -6,11 +6,11 @@
 #include "bindings/screens/layers.h"
 #include "bindings/values/convert.h"
 
-// One appearance of the layer. Times are by holds_now.
+// One appearance of the layer. Times are unscaled ticks, whose differences are exact.
 typedef struct Showing {
     bool is_up; // and not fading yet
-    double began_at;
-    double ended_at;
+    KeelTicks began_at;
+    KeelTicks ended_at;
     double opacity;
     double progress; // these two outlast the last hold
     KeelValue text;
@@ -93,7 +93,12 @@ static LoadingScreen *winner(const Runtime *runtime)
     return best;
 }
 
-static void follow_holds(Showing *showing, const KeelHolds *holds, double now)
+static double seconds_since(const KeelClock *clock, KeelTicks then)
+{
+    return keel_clock_seconds(clock, clock->now[KEEL_UNSCALED] - then);
+}
+
+static void follow_holds(Showing *showing, const KeelHolds *holds, KeelTicks now)
 {
     keel_value_release(showing->text);
     *showing = (Showing){
@@ -105,18 +110,18 @@ static void follow_holds(Showing *showing, const KeelHolds *holds, double now)
     };
 }
 
-static void wind_down(Showing *showing, const LoadingScreen *screen, double now)
+static void wind_down(Showing *showing, const LoadingScreen *screen, const KeelClock *clock)
 {
     if (showing->progress >= 0) {
         showing->progress = 1;
     }
     if (showing->is_up) {
-        showing->is_up = screen && now - showing->began_at < screen->min_time;
-        showing->ended_at = now;
+        showing->is_up = screen && seconds_since(clock, showing->began_at) < screen->min_time;
+        showing->ended_at = clock->now[KEEL_UNSCALED];
     }
     if (!showing->is_up) {
         double fade = screen ? screen->fade : DEFAULT_FADE_SECONDS;
-        double faded = now - showing->ended_at;
+        double faded = seconds_since(clock, showing->ended_at);
         showing->opacity = faded < fade ? 1 - faded / fade : 0;
     }
 }
@@ -126,24 +131,25 @@ static void update(Runtime *runtime, void *state)
     Showing *showing = &((LoadingScreens *)state)->showing;
     const KeelHolds *holds = &holds_of(runtime)->core;
     if (holds->by_age.count > 0) {
-        follow_holds(showing, holds, holds_now(runtime));
+        follow_holds(showing, holds, runtime->clock.now[KEEL_UNSCALED]);
     } else if (showing->opacity > 0) {
-        wind_down(showing, winner(runtime), holds_now(runtime));
+        wind_down(showing, winner(runtime), &runtime->clock);
     } else {
         return;
     }
     screens_show(runtime, "loading", showing->opacity > 0);
 }
 
-static int push_state(lua_State *L, void *runtime)
+static int push_state(lua_State *L, void *context)
 {
+    const Runtime *runtime = context;
     const Showing *showing = &loading_screens_of(runtime)->showing;
     lua_createtable(L, 0, 4);
     push_progress(L, showing->progress);
     lua_setfield(L, -2, "progress");
     push_value(L, showing->text);
     lua_setfield(L, -2, "text");
-    lua_pushnumber(L, holds_now(runtime) - showing->began_at);
+    lua_pushnumber(L, seconds_since(&runtime->clock, showing->began_at));
     lua_setfield(L, -2, "elapsed");
     push_holds(L, runtime);
     lua_setfield(L, -2, "holds");

@@ -107,7 +107,7 @@ static KeelStatus open_window(void *context, const char *title, int width, int h
     if (!loader->allows_window) {
         return keel_fail(error, KEEL_REFUSED, "this run opens no window");
     }
-    if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY")) {
+    if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") && !is_set("SDL_VIDEODRIVER")) {
         return keel_fail(error, KEEL_NOT_FOUND, "there is no display");
     }
     KeelStatus status = load(loader, error);

@@ -12,7 +12,7 @@ local function draw_comet(radius, angle, direction, blue)
   draw.circle(0, 0, radius, { outline = 1 })
   for dot = 1, TAIL do
     local strength = dot / TAIL
-    local at = (angle + dot * 0.06) * direction
+    local at = (angle + dot * 3 / radius) * direction
     draw.color(0.3, 0.95, blue, strength ^ 2)
     draw.circle(radius * math.cos(at), radius * math.sin(at), 0.5 + 3 * strength)
   end
@@ -26,8 +26,8 @@ keel.loading.set_screen {
     draw.translate(width / 2, height * 0.44)
     draw.scale(height / 400)
     draw_comet(52, s.elapsed * 3.4, 1, 0.5)
-    draw_comet(70, s.elapsed * 2.3, -1, 0.75)
-    draw_comet(88, s.elapsed * 1.5 + 3, 1, 1)
+    draw_comet(70, s.elapsed * 2.3 + 2.5, -1, 0.75)
+    draw_comet(88, s.elapsed * 1.5 + 4.5, 1, 1)
 
     draw.color(0.85, 1, 0.96)
     if s.progress then
