@@ -93,8 +93,7 @@ function Hero:tick(dt)
   walk(self, options.exploring.speed * dt)
   self:open_chests()
   local x, y = self.actor:position()
-  local _, height = draw.size()
-  draw.camera(x, y, height // options.exploring.view)
+  scenery.look_at(x, y, options.exploring.view)
 end
 
 function Hero:draw()

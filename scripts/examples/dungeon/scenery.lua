@@ -9,6 +9,20 @@ local TILE = { width = 1, height = 1, smooth = false }
 
 local scenery = {}
 
+-- The first and last tiles that the camera sees.
+local seen = { left = 0, top = 0, right = 0, bottom = 0 }
+
+---@param x number
+---@param y number
+---@param tiles number how many fit in the window's height
+function scenery.look_at(x, y, tiles)
+  local width, height = draw.size()
+  local zoom = math.max(height // tiles, 1)
+  draw.camera(x, y, zoom)
+  seen.left, seen.top = grid.cell(x - width / zoom / 2, y - height / zoom / 2, 1)
+  seen.right, seen.bottom = grid.cell(x + width / zoom / 2, y + height / zoom / 2, 1)
+end
+
 ---@param name string
 ---@param actor keel.Actor
 ---@param size number
@@ -27,8 +41,8 @@ end
 local function draw_tiles(kind, theme, actor, width, height)
   local x, y = actor:position()
   local left, top = grid.cell(x - width / 2 + 0.5, y - height / 2 + 0.5, 1)
-  for row = top, top + height - 1 do
-    for column = left, left + width - 1 do
+  for row = math.max(top, seen.top), math.min(top + height - 1, seen.bottom) do
+    for column = math.max(left, seen.left), math.min(left + width - 1, seen.right) do
       local variant = 1 + grid.hash_cell(column, row) % TILE_VARIANTS
       draw.image(("assets/tiles/%s/%s_%02d.png"):format(theme, kind, variant), column, row, TILE)
     end

@@ -6,6 +6,7 @@ local GATE = "assets/sprites/gate.png"
 local TORCH = "assets/sprites/torch.png"
 local GLOW = "assets/sprites/glow.png"
 local SHADE = "assets/sprites/shade.png"
+local HELP = "Arrows or WASD: walk     Esc: settings     F3: debugger"
 
 local screens = {}
 
@@ -38,6 +39,18 @@ loading.set_screen {
   end,
 }
 
+---@param text string
+---@param x number
+---@param y number
+---@param style { size: number, font: string? }
+local function draw_label(text, x, y, style)
+  local width, height = draw.measure(text, style)
+  draw.color(0.05, 0.04, 0.08, 0.85)
+  draw.rect(x, y, width + 2 * style.size, height + style.size, { radius = style.size / 2 })
+  draw.color(1, 0.88, 0.6)
+  draw.text(text, x + style.size, y + style.size / 2, style)
+end
+
 ---@param title string of the hero's room
 ---@param gold integer
 function screens.draw_hud(title, gold)
@@ -46,17 +59,8 @@ function screens.draw_hud(title, gold)
   draw.image(SHADE, 0, 0, { width = width, height = height })
 
   local size = math.max(12, height // 36)
-  local label = ("%s   ·   %d gold"):format(title, gold)
-  local style = { size = size, font = "bold" }
-  local label_width, label_height = draw.measure(label, style)
-  draw.color(0.05, 0.04, 0.08, 0.8)
-  draw.rect(size, size, label_width + 2 * size, label_height + size, { radius = size / 2 })
-  draw.color(1, 0.88, 0.6)
-  draw.text(label, 2 * size, 1.5 * size, style)
-
-  local help = "Arrows or WASD: walk     Esc: settings     F3: debugger"
-  draw.color(1, 1, 1, 0.75)
-  draw.text(help, width / 2, height - 2 * size, { size = size * 0.85, align = "center" })
+  draw_label(("%s   ·   %d gold"):format(title, gold), size, size, { size = size, font = "bold" })
+  draw_label(HELP, size, height - 2.8 * size, { size = size * 0.8 })
 end
 
 return screens
