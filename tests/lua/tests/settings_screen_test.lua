@@ -115,13 +115,13 @@ end
 
 function TestSettingsScreen.test_the_mouse_changes_resets_and_undoes()
   local game = open()
-  local track = find("50").x - 100
+  local number = find("50").x
   click "Hints"
   click "easy"
-  click("Volume", track)
+  click("Volume", number - 100)
   local volume = game.volume
   lu.assertTrue(volume > 50 and volume < 100)
-  click("Mode", find("50").x + 55)
+  click("Mode", number + 55)
   lu.assertEquals({ game.hints, game.mode }, { false, "easy" })
   click "Undo"
   lu.assertEquals({ game.mode, game.volume }, { "fair", volume })
@@ -130,6 +130,18 @@ function TestSettingsScreen.test_the_mouse_changes_resets_and_undoes()
   click "My settings"
   lu.assertNotNil(find "The project")
   click "The project"
+end
+
+function TestSettingsScreen.test_a_click_on_a_slider_is_one_undo_step()
+  local game = open()
+  press("down", "down")
+  local number = find "50"
+  testing.click(number.x - 100, number.y + 5)
+  testing.step()
+  lu.assertNotEquals(game.volume, 50)
+  lu.assertTrue(settings.undo())
+  lu.assertEquals(game.volume, 50)
+  lu.assertFalse(settings.undo())
 end
 
 function TestSettingsScreen.test_search_and_topic_filter_and_escape_clears_them()
@@ -154,7 +166,7 @@ function TestSettingsScreen.test_it_follows_changes_and_works_in_a_pause()
   lu.assertNotNil(find "77")
   click "Late"
   lu.assertNotNil(find "text")
-  keel.clock.pause()
+  keel.clock.set_paused(true)
   press("pageup", "pageup", "right", "down", "space")
   lu.assertFalse(game.hints)
 end
@@ -175,6 +187,7 @@ function TestSettingsScreen.test_long_lists_scroll_and_draw_only_what_shows()
     settings.define { name = "P" .. index, page = "P" .. index, fields = { { "on", true } } }
   end
   settings.show "Many"
+  click("field5", nil, "wheel_down")
   click("field5", nil, "wheel_down")
   lu.assertNil(find "field1")
   press "end"

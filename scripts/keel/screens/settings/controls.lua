@@ -22,7 +22,8 @@ end
 ---@param direction integer
 local function cycle(item, direction)
   local choices = item.field.choices or {}
-  local choice = choices[(controls.index_of(choices, item.field.value) + direction - 1) % #choices + 1]
+  local choice =
+    choices[(controls.index_of(choices, item.field.value) + direction - 1) % #choices + 1]
   if item.choose then
     item.choose(choice)
   else

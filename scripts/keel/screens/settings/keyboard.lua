@@ -9,7 +9,7 @@ local settings = require "keel.settings"
 local keyboard = {}
 
 local ZONES = { "search", "topic", "pages", "rows", "undo", "target" }
-local MODIFIERS = { shift = "shift", ctrl = "ctrl", gui = "ctrl" }
+local MODIFIERS = { shift = "shift", ctrl = "ctrl", gui = "ctrl", alt = "alt" }
 local SYNONYMS = { ["keypad enter"] = "return", ["shift+return"] = "return" }
 local IS_TYPED = { search = true, text = true, slider = true, stepper = true }
 local NEVER_REPEATS = { escape = true, ["return"] = true, space = true }
@@ -30,7 +30,8 @@ end
 ---@return SettingsCommand
 local function next_zone(direction)
   return function(view, item)
-    local index, entrance = controls.index_of(ZONES, item.zone), nil
+    local index = controls.index_of(ZONES, item.zone)
+    local entrance
     repeat
       index = (index + direction - 1) % #ZONES + 1
       entrance = layout.entrance(view, ZONES[index])
@@ -207,7 +208,9 @@ end
 ---@param view SettingsView
 ---@param text string
 function keyboard.text(view, text)
-  if model.editor then
+  if chord_of "" == "ctrl+" and not model.modifiers["right alt"] then
+    return -- a shortcut's letter; AltGr, which may come as Ctrl and Alt, does type
+  elseif model.editor then
     editor.insert(model.editor, text)
     model.refusal = nil
   elseif view.by_id[model.focus].kind == "search" then

@@ -10,6 +10,7 @@ local color = theme.color
 
 local paint = {}
 
+local KEYS = { "Esc  Back", "Tab  Next", "Del  Reset", "Ctrl+Z  Undo", "Ctrl+F  Find" }
 local HINTS = {
   switch = "Enter switches it.",
   slider = "Left and Right adjust it, and Enter types a number.",
@@ -33,7 +34,8 @@ local function badge(view, text, box)
   local options = { size = view.size.small, align = "center" }
   local height = view.size.small + view.size.gap + 2
   local width = math.max(draw.measure(text, options) // 1 + height * 3 // 4, height)
-  local pill = { x = box.x + box.w - width, y = box.y + (box.h - height) // 2, w = width, h = height }
+  local pill =
+    { x = box.x + box.w - width, y = box.y + (box.h - height) // 2, w = width, h = height }
   theme.use(color.warning, 0.16)
   draw.rect(pill.x, pill.y, width, height, { radius = height / 2 })
   shapes.label(text, pill, color.warning, options)
@@ -180,7 +182,7 @@ local function paint_footer(view)
   local options = { size = size.small, align = "right" }
   line.w = line.w - shapes.label("Save changes to", line, color.muted, options) - size.pad
   local keys = ""
-  for _, hint in ipairs { "Esc  Back", "Tab  Next", "Del  Reset", "Ctrl+Z  Undo", "Ctrl+F  Find" } do
+  for _, hint in ipairs(KEYS) do
     local longer = keys == "" and hint or keys .. "  ·  " .. hint
     if draw.measure(longer, { size = size.small }) > line.w then
       break
