@@ -4,6 +4,7 @@
 #include "bindings/runtime/reload.h"
 #include "bindings/runtime/tasks.h"
 #include "bindings/runtime/watchdog.h"
+#include "bindings/screens/canvas.h"
 #include "bindings/settings/page_tables.h"
 #include "bindings/settings/shared_settings.h"
 #include "bindings/vm/arguments.h"
@@ -138,6 +139,16 @@ static int find_nearest(lua_State *L)
     return 1;
 }
 
+static int take_screenshot(lua_State *L)
+{
+    KeelError error;
+    if (canvas_screenshot(runtime_of(L), check_text(L, 1), &error) != KEEL_OK) {
+        return push_failure(L, error.message);
+    }
+    lua_pushboolean(L, true);
+    return 1;
+}
+
 void add_desk_natives(lua_State *L)
 {
     static const luaL_Reg functions[] = {
@@ -148,6 +159,7 @@ void add_desk_natives(lua_State *L)
         {"packages", list_packages},
         {"release", release},
         {"reload", reload},
+        {"screenshot", take_screenshot},
         {"settings", list_settings},
         {"nearest", find_nearest},
         {"start_sampling", start_sampling},

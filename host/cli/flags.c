@@ -50,6 +50,18 @@ static KeelStatus read_seed(CommandLine *line, const Flag *flag, const char *val
     return line->has_seed ? KEEL_OK : refuse(flag, "a whole number of 64 bits", value, error);
 }
 
+// `--screenshot main.lua`, with the picture's own name forgotten, must not wipe the script.
+static KeelStatus read_screenshot(CommandLine *line, const Flag *flag, const char *value,
+                                  KeelError *error)
+{
+    const char *extension = strrchr(value, '.');
+    if (!extension || !keel_text_equal_ignoring_case(extension, ".png")) {
+        return refuse(flag, "a file name that ends in .png", value, error);
+    }
+    line->screenshot_path = value;
+    return KEEL_OK;
+}
+
 static KeelStatus read_override(CommandLine *line, const Flag *flag, const char *value,
                                 KeelError *error)
 {
@@ -137,7 +149,7 @@ const Flag flags[] = {
     {"--trace", NULL, "FILE", FOR_RUN,
      "write a trace of the run, for Perfetto", .read = set_text, INTO(trace_path)},
     {"--screenshot", NULL, "FILE", FOR_RUN,
-     "write the last frame to a PNG file", .read = set_text, INTO(screenshot_path)},
+     "write the last frame to a PNG file", .read = read_screenshot},
     {"--console", NULL, "SOCKET", FOR_RUN,
      "let 'keel attach' in", .read = read_console, INTO(console_path), .is_value_optional = true},
     {"--eval", "-e", "CODE", FOR_PROMPT,

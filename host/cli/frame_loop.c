@@ -1,9 +1,11 @@
 #include "host/cli/frame_loop.h"
 
+#include "bindings/input/events.h"
 #include "bindings/screens/canvas.h"
 #include "host/platform/signals.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { CATCH_UP_STEPS = 5 };
 
@@ -101,8 +103,27 @@ static bool is_time_to_show(FrameLoop *loop, const Runtime *runtime, Pace pace)
            time_until_next_frame(loop, &runtime->clock, now) > 0;
 }
 
+// What the queue has no room for waits in the window for the next step.
+static void take_input(Runtime *runtime)
+{
+    const KeelScreen *screen = &runtime->platform->screen;
+    KeelInput *input = &input_of(runtime)->core;
+    KeelEvent event;
+    bool wants_to_close = false;
+    while (input->count < KEEL_EVENT_LIMIT / 2 &&
+           screen->poll(screen->context, &event, &wants_to_close)) {
+        (void)keel_input_push(input, event); // a key that has no name in Keel is left out
+    }
+    if (wants_to_close) {
+        runtime_quit(runtime, EXIT_SUCCESS);
+    }
+}
+
 static void step(FrameLoop *loop, Runtime *runtime, Pace pace)
 {
+    if (canvas_of(runtime)->has_window) {
+        take_input(runtime);
+    }
     runtime_step(runtime);
     if (is_time_to_show(loop, runtime, pace)) {
         canvas_present(runtime);

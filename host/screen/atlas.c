@@ -91,7 +91,8 @@ static KeelStatus render(Atlas *atlas, FontGlyph source, int size, KeelGlyph *gl
         FT_Set_Pixel_Sizes(face, 0, (FT_UInt)size) == 0 &&
         FT_Load_Glyph(face, source.index, FT_LOAD_TARGET_LIGHT | FT_LOAD_NO_BITMAP) == 0;
     if (is_loaded && (slot->bitmap.width > SIDE_LIMIT || slot->bitmap.rows > SIDE_LIMIT)) {
-        return keel_fail(error, KEEL_TOO_LARGE, "a glyph is more than %d pixels across", SIDE_LIMIT);
+        return keel_fail(error, KEEL_TOO_LARGE, "a glyph is more than %d pixels across",
+                         SIDE_LIMIT);
     }
     if (!is_loaded || FT_Render_Glyph(slot, FT_RENDER_MODE_NORMAL) != 0 ||
         slot->bitmap.pixel_mode != FT_PIXEL_MODE_GRAY) {

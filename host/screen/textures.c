@@ -117,7 +117,8 @@ static void copy_new_glyphs(Texture *texture, const AtlasPage *page)
 {
     int pitch = ATLAS_SIDE * KEEL_PIXEL_SIZE;
     SDL_Rect rows = {0, texture->shelf_top, ATLAS_SIDE, page->shelf_bottom - texture->shelf_top};
-    SDL_UpdateTexture(texture->handle, &rows, page->image.pixels + (ptrdiff_t)rows.y * pitch, pitch);
+    SDL_UpdateTexture(texture->handle, &rows, page->image.pixels + (ptrdiff_t)rows.y * pitch,
+                      pitch);
     texture->glyph_count = page->glyph_count;
     texture->shelf_top = page->shelf_top;
 }

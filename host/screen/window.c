@@ -25,6 +25,14 @@ static void set_hints(void)
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
 }
 
+// A driver finishes starting only when it first draws.
+static void warm_up(SDL_Renderer *renderer)
+{
+    SDL_RenderClear(renderer);
+    SDL_RenderFillRect(renderer, NULL);
+    SDL_RenderPresent(renderer);
+}
+
 static KeelStatus create(Window *window, const char *title, int width, int height, KeelError *error)
 {
     set_hints();
@@ -45,6 +53,7 @@ static KeelStatus create(Window *window, const char *title, int width, int heigh
     }
     SDL_SetWindowMaximumSize(handle, KEEL_WINDOW_SIDE_LIMIT, KEEL_WINDOW_SIDE_LIMIT);
     SDL_ShowWindow(handle);
+    warm_up(renderer);
     window->handle = handle;
     window->textures.renderer = renderer;
     return KEEL_OK;

@@ -185,9 +185,12 @@ function support.zip(folder, flags)
   return path
 end
 
--- The last line of a test file: runs its tests, cleans up and exits.
-function support.main()
+-- The last line of a test file: runs its tests, calls `finish` if given, cleans up and exits.
+function support.main(finish)
   local failures = lu.LuaUnit.run()
+  if finish then
+    finish()
+  end
   for process in pairs(running) do
     process:signal "KILL"
     process.pipe:close()

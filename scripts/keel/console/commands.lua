@@ -179,6 +179,18 @@ local COMMANDS = {
     about = "Samples the scripts, and lists time by package, file and line",
     run = profile,
   },
+  screenshot = {
+    argument = "FILE",
+    about = "Writes the frame to a PNG file",
+    run = function(_, file)
+      local path = file:gsub('^"(.*)"$', "%1")
+      if not path:lower():find "%.png$" then
+        text.fail("'%s' does not end in .png; write :screenshot FILE.png", path)
+      end
+      local is_written, message = natives.screenshot(path)
+      return is_written and "wrote " .. path or text.fail("%s", message), nil
+    end,
+  },
   quit = {
     about = "Leaves the prompt",
     run = function(session)

@@ -63,6 +63,10 @@ function natives.send(client, kind, text, prompt, number) end
 ---@param client integer
 function natives.hang_up(client) end
 
+---@param path string
+---@return true|nil is_written, string? message
+function natives.screenshot(path) end
+
 --- Waits while guest/serve.lua takes the request, as a task in a package's state.
 ---@param client integer
 ---@param package string
