@@ -4,6 +4,8 @@
 #include "bindings/vm/report.h"
 #include "bindings/vm/sampler.h"
 
+#include <stdlib.h>
+
 static void describe(KeelBuffer *text, const VmCall *target)
 {
     if (target->interrupt != INTERRUPT_LIMIT) {
@@ -70,6 +72,16 @@ static void raise_past_handlers(lua_State *L)
 {
     lua_pushliteral(L, "not enough memory");
     lua_error(L);
+}
+
+void interrupt_raise(lua_State *L)
+{
+    VmCall *call = vm_of(L)->group->call;
+    interrupt_arm(call);
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    report_from(L, call);
+    raise_past_handlers(L);
+    abort(); // not reached
 }
 
 // The hook has been replaced before this runs, so that an alarm in between is not lost.

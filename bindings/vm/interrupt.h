@@ -28,6 +28,18 @@ static inline bool interrupt_is_unwinding(const Vm *vm)
     return vm->interrupt != INTERRUPT_NONE || (call && call->interrupt != INTERRUPT_NONE);
 }
 
+// Does what the hook would: says where the script was, and raises past its message handlers.
+_Noreturn void interrupt_raise(lua_State *L);
+
+// For a C function that may run long, as no hook fires inside one. `vm->interrupt` alone does not
+// tell. It costs three loads, and may raise.
+static inline void interrupt_poll(lua_State *L)
+{
+    if (interrupt_is_unwinding(vm_of(L))) {
+        interrupt_raise(L);
+    }
+}
+
 // Sets the hook on the coroutine that runs the innermost call, if that call is being unwound or
 // has samples that wait for their line. Safe in the alarm.
 void interrupt_arm(const VmCall *call);
