@@ -27,10 +27,15 @@ function Hero:choose_next_room()
   self.goal_x, self.goal_y = grid.cell_center(cx + side.x, cy + side.y, room.SIZE)
 end
 
+---@param gold integer
+function Hero:earn(gold)
+  self.gold = self.gold + gold
+end
+
 function Hero:open_chests()
   for _, chest in ipairs(world.in_radius(self.actor, REACH, { tag = "Pickup" })) do
     local gold = chest:get("Loot").gold
-    self.gold = self.gold + gold
+    self:earn(gold)
     messages.send("Dungeon.Chest.Opened", { room = chest:parent(), gold = gold, total = self.gold })
     chest:destroy()
   end
@@ -56,7 +61,7 @@ end
 function Hero:step(dx, dy)
   local x, y = self.actor:position()
   for _, actor in ipairs(world.in_radius(self.actor, room.SIZE, { component = "Wall" })) do
-    local wall, wall_x, wall_y = actor:get "Wall", actor:position()
+    local wall, wall_x, wall_y = assert(actor:get "Wall"), actor:position()
     if
       math.abs(x + dx - wall_x) < wall.width / 2 + RADIUS
       and math.abs(y + dy - wall_y) < wall.height / 2 + RADIUS

@@ -35,7 +35,8 @@ end
 ---@param kinds dungeon.Room[]
 local function build(cx, cy, kinds)
   local kind = kinds[1 + math.floor(grid.random(cx, cy, SEEDS.kind) * #kinds)]
-  local active = { "chest", "torch_*", "wall_*" }
+  -- Starting from all leaves on whatever mods add to the room.
+  local active = { "*", "!{open,door,jamb}_*" }
   for _, side in ipairs(room.SIDES) do
     if map.has_door(cx, cy, side) then
       table.insert(active, "!wall_" .. side.name)

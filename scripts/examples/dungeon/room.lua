@@ -57,13 +57,10 @@ for _, side in ipairs(room.SIDES) do
     include = { "jamb_" .. side.name .. "_*" },
   }
 end
-prefab.define(
-  "room",
-  {
-    components = { Room = { width = room.SIZE, height = room.SIZE } },
-    children = children,
-    groups = groups,
-  }
-)
+prefab.define("room", {
+  components = { Room = { width = room.SIZE, height = room.SIZE } },
+  children = children,
+  groups = groups,
+})
 
 return room
