@@ -154,15 +154,9 @@ static void push_texts(lua_State *L, TextList texts)
 static int open_app(lua_State *L)
 {
     static const luaL_Reg functions[] = {
-        {"on_start", l_app_on_start},
-        {"on_tick", l_app_on_tick},
-        {"on_draw", l_app_on_draw},
-        {"window", l_app_window},
-        {"on_quit", l_app_on_quit},
-        {"quit", l_app_quit},
-        {"frame", l_app_frame},
-        {"keep", l_app_keep},
-        {NULL, NULL},
+        {"on_start", l_app_on_start}, {"on_tick", l_app_on_tick}, {"on_draw", l_app_on_draw},
+        {"window", l_app_window},     {"on_quit", l_app_on_quit}, {"quit", l_app_quit},
+        {"frame", l_app_frame},       {"keep", l_app_keep},       {NULL, NULL},
     };
     luaL_newlib(L, functions);
     push_texts(L, runtime_of(L)->options.arguments);

@@ -51,8 +51,8 @@ typedef struct ComponentType {
     double layer;
 
     bool is_draw_stalled; // its `draw` never returned, and runs no more until a reload
-    bool is_inspected; // for methods that look like a misnamed `tick`
-    bool is_reloaded;  // its components have not caught up yet
+    bool is_inspected;    // for methods that look like a misnamed `tick`
+    bool is_reloaded;     // its components have not caught up yet
 } ComponentType;
 
 // What prefabs and saves, which build on components, need to hear. Neither runs a script.

@@ -1,4 +1,4 @@
--- Makes the example game's pictures and rooms, the same every time: lua tools/art/dungeon.lua FOLDER
+-- Makes the example game's pictures and rooms, always the same: lua tools/art/dungeon.lua FOLDER
 local png = require "tools.art.png"
 local sprites = require "tools.art.sprites"
 local system = require "tools.system"

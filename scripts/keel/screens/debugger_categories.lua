@@ -56,30 +56,47 @@ local function describe_loading(lines)
   add(lines, "In memory\t%s\t%s", text.count(count, "file"), size_text(bytes))
 end
 
+--- Leaves out a label that would cover another.
+---@param label string
+---@param x number on the screen
+---@param y number
+---@param labels { left: number, right: number, y: number }[] those drawn so far
+local function draw_label(label, x, y, labels)
+  local style = { size = theme.size.small, fit = 160 }
+  local width, height = draw.measure(label, style)
+  for _, other in ipairs(labels) do
+    if x < other.right and x + width > other.left and math.abs(y - other.y) < height then
+      return
+    end
+  end
+  table.insert(labels, { left = x, right = x + width, y = y })
+  theme.use(theme.color.text)
+  draw.text(label, x, y, style)
+end
+
 ---@param actor keel.Actor
 ---@param x number on the screen
 ---@param y number
----@param is_labelled boolean
-local function mark_actor(actor, x, y, is_labelled)
+---@param labels table[]
+local function mark_actor(actor, x, y, labels)
   theme.use(theme.color.accent)
   draw.circle(x, y, 5, { outline = 1.5 })
-  local label = is_labelled and (actor.name or actor:prefab())
+  local label = #labels < LABELLED_ACTORS and (actor.name or actor:prefab())
   if label then
-    theme.use(theme.color.text)
-    draw.text(console.escape(label), x + 9, y - 7, { size = theme.size.small, fit = 160 })
+    draw_label(console.escape(label), x + 9, y - 7, labels)
   end
 end
 
 local function mark_actors()
   local width, height = draw.size()
   local camera_x, camera_y, zoom = natives.camera()
-  local marked = 0
+  local marked, labels = 0, {}
   for actor in world.each() do
     local x, y = actor:position()
     x, y = (x - camera_x) * zoom + width / 2, (y - camera_y) * zoom + height / 2
     if x >= 0 and x <= width and y >= 0 and y <= height then
       marked = marked + 1
-      mark_actor(actor, x, y, marked <= LABELLED_ACTORS)
+      mark_actor(actor, x, y, labels)
       if marked == MARKED_ACTORS then
         return
       end
