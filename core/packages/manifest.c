@@ -2,45 +2,30 @@
 
 #include "core/base/ini.h"
 #include "core/base/text.h"
+#include "core/base/version.h"
+#include "core/packages/version.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+enum { WARNING_LIMIT = 20 };
 
-enum { NAME_LIMIT = 64, VERSION_NUMBERS = 4, VERSION_DIGITS = 9, WARNING_LIMIT = 20 };
-
-static bool is_name(const char *text)
+static bool is_side(const char *text)
 {
-    size_t size = strspn(text, LETTERS DIGITS "_-");
-    return text[size] == '\0' && size <= NAME_LIMIT && text[0] != '-';
+    return keel_text_equal_ignoring_case(text, "client") ||
+           keel_text_equal_ignoring_case(text, "server");
 }
 
-static bool is_version(const char *text)
+static bool is_range(const char *text)
 {
-    for (int count = 1;; count++) {
-        size_t digits = strspn(text, DIGITS);
-        if (digits == 0 || digits > VERSION_DIGITS || count > VERSION_NUMBERS) {
-            return false;
-        }
-        text += digits;
-        if (*text != '.') {
-            break;
-        }
-        text++;
-    }
-    if (*text != '-') {
-        return *text == '\0';
-    }
-    size_t size = strspn(text + 1, LETTERS DIGITS ".-");
-    return size > 0 && size <= NAME_LIMIT && text[1 + size] == '\0';
+    return keel_range_check(text, NULL) == KEEL_OK;
 }
 
 typedef struct Key {
     const char *name;
     size_t offset;
-    // Of a required key:
+    bool is_required;
+    // Of a key that takes only some texts:
     bool (*is_valid)(const char *text);
     const char *rule;
     const char *example;
@@ -49,10 +34,10 @@ typedef struct Key {
 #define KEY(member) .name = #member, .offset = offsetof(KeelManifest, member)
 
 static const Key KEYS[] = {
-    {KEY(name), .is_valid = is_name,
+    {KEY(name), .is_required = true, .is_valid = keel_package_name_is_valid,
      .rule = "use up to 64 of the letters A to Z, digits, '_' and inner '-'",
      .example = "night_raid"},
-    {KEY(version), .is_valid = is_version,
+    {KEY(version), .is_required = true, .is_valid = keel_version_is_valid,
      .rule = "use one to four numbers with dots between, and perhaps a pre-release like -beta.1",
      .example = "1.2.0"},
     {KEY(title)},
@@ -61,10 +46,14 @@ static const Key KEYS[] = {
     {KEY(description)},
     {KEY(homepage)},
     {KEY(license)},
-    {KEY(side)},
-    {KEY(keel)},
+    {KEY(side), .is_valid = is_side, .rule = "leave it out, or use client or server",
+     .example = "client"},
+    {KEY(keel), .is_valid = is_range, .rule = "put one of < <= = != >= > before each version",
+     .example = ">= 0.1 < 2"},
     {KEY(depends)},
 };
+
+enum { DEPENDS_KEY = KEEL_COUNT(KEYS) - 1 };
 
 static char **member_of(KeelManifest *manifest, const Key *key)
 {
@@ -146,22 +135,22 @@ static KeelStatus check_entry(const Reader *reader, const Key *key, const KeelIn
         return keel_fail(error, KEEL_INVALID, "%s:%zu: '%s' has a NUL character in it",
                          reader->location, number_of(reader, line), key->name);
     }
-    if (!key->is_valid) {
-        return KEEL_OK;
-    }
-    if (!line || line->value_size == 0) {
+    bool is_given = line && line->value_size > 0;
+    if (!is_given && key->is_required) {
         return keel_fail(error, KEEL_INVALID, "%s gives no %s; add a line such as `%s = %s`",
                          reader->location, key->name, key->name, key->example);
     }
-    if (!key->is_valid(line->value)) {
+    if (is_given && key->is_valid && !key->is_valid(line->value)) {
         return keel_fail(error, KEEL_INVALID, "%s:%zu: '%.100s' is not a valid %s; %s, as in %s",
-                         reader->location, number_of(reader, line), line->value, key->name,
+                         reader->location, number_of(reader, line), line->value,
+                         key->is_valid == is_range ? "range of Keel's versions" : key->name,
                          key->rule, key->example);
     }
     return KEEL_OK;
 }
 
-static KeelStatus copy_texts(KeelMemory *memory, KeelManifest borrowed, KeelManifest *manifest)
+static KeelStatus copy_texts(KeelMemory *memory, KeelManifest borrowed, KeelManifest *manifest,
+                             KeelError *error)
 {
     KeelManifest copy = {0};
     borrowed.title = borrowed.title ? borrowed.title : borrowed.name;
@@ -170,9 +159,18 @@ static KeelStatus copy_texts(KeelMemory *memory, KeelManifest borrowed, KeelMani
         char *copied = text ? keel_copy_text(memory, text) : NULL;
         if (text && !copied) {
             keel_manifest_free(&copy);
-            return KEEL_NO_MEMORY;
+            return keel_fail_memory(error);
         }
         *member_of(&copy, &KEYS[i]) = copied;
+    }
+    for (char *letter = copy.side; letter && *letter; letter++) {
+        *letter = keel_lower(*letter);
+    }
+    KeelStatus status = keel_dependencies_parse(memory, copy.depends ? copy.depends : "",
+                                                &copy.dependencies, error);
+    if (status != KEEL_OK) {
+        keel_manifest_free(&copy);
+        return status;
     }
     *manifest = copy;
     return KEEL_OK;
@@ -190,8 +188,12 @@ static KeelStatus read_keys(Reader *reader, KeelManifest *manifest, KeelError *e
         }
         *member_of(&borrowed, &KEYS[i]) = line && line->value_size > 0 ? line->value : NULL;
     }
-    KeelStatus status = copy_texts(reader->ini->memory, borrowed, manifest);
-    return status == KEEL_OK ? status : keel_fail_memory(error);
+    KeelStatus status = copy_texts(reader->ini->memory, borrowed, manifest, error);
+    if (status == KEEL_INVALID && error) {
+        keel_error_set(error, "%s:%zu: %s", reader->location,
+                       number_of(reader, reader->entries[DEPENDS_KEY]), error->message);
+    }
+    return status;
 }
 
 static KeelStatus parse_file(KeelMemory *memory, KeelFiles *files, const KeelFile *file,
@@ -235,7 +237,22 @@ KeelStatus keel_manifest_make(KeelMemory *memory, const char *name, const char *
 {
     KeelManifest borrowed = {
         .name = (char *)name, .version = (char *)version, .title = (char *)title};
-    return copy_texts(memory, borrowed, manifest);
+    return copy_texts(memory, borrowed, manifest, NULL);
+}
+
+KeelStatus keel_manifest_copy(KeelMemory *memory, const KeelManifest *original,
+                              KeelManifest *manifest)
+{
+    return copy_texts(memory, *original, manifest, NULL);
+}
+
+KeelStatus keel_manifest_check_keel(const KeelManifest *manifest, KeelError *error)
+{
+    if (manifest->keel && !keel_range_has(manifest->keel, KEEL_VERSION)) {
+        return keel_fail(error, KEEL_REFUSED,
+                         "it needs Keel %.200s, and this is Keel " KEEL_VERSION, manifest->keel);
+    }
+    return KEEL_OK;
 }
 
 void keel_manifest_free(KeelManifest *manifest)
@@ -243,5 +260,6 @@ void keel_manifest_free(KeelManifest *manifest)
     for (size_t i = 0; i < KEEL_COUNT(KEYS); i++) {
         keel_free(*member_of(manifest, &KEYS[i]));
     }
+    keel_dependencies_free(&manifest->dependencies);
     *manifest = (KeelManifest){0};
 }

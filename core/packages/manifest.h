@@ -1,6 +1,7 @@
 // mod.ini: what a package says about itself.
 #pragma once
 
+#include "core/packages/dependency.h"
 #include "core/packages/files.h"
 
 // Owns its texts. One that the file leaves out is NULL, except that the title is then the name.
@@ -13,9 +14,10 @@ typedef struct KeelManifest {
     char *description;
     char *homepage;
     char *license;
-    char *side;
+    char *side; // "client" or "server"
     char *keel; // the versions of Keel that it runs on
     char *depends;
+    KeelDependencies dependencies; // `depends`, parsed
 } KeelManifest;
 
 // Reads and checks the package's mod.ini. Warnings go to the platform's log.
@@ -25,6 +27,12 @@ KeelStatus keel_manifest_read(const KeelPlatform *platform, KeelMemory *memory, 
 // The manifest of a package that has no file for one, such as a lone script.
 KeelStatus keel_manifest_make(KeelMemory *memory, const char *name, const char *version,
                               const char *title, KeelManifest *manifest);
+
+KeelStatus keel_manifest_copy(KeelMemory *memory, const KeelManifest *original,
+                              KeelManifest *manifest);
+
+// Refuses a package whose `keel` leaves out this version of Keel.
+KeelStatus keel_manifest_check_keel(const KeelManifest *manifest, KeelError *error);
 
 // Harmless on a zeroed manifest.
 void keel_manifest_free(KeelManifest *manifest);
