@@ -34,6 +34,7 @@ find = $(sort $(foreach folder,$(wildcard $1),$(shell find $(folder) -type f -na
 
 C_SOURCES := $(call find,core bindings host tests/core tests/fuzz,*.c)
 BUILTIN_FILES := $(call find,scripts/keel,[!.]*)
+TEMPLATES := $(call find,scripts/templates,[!.]*) $(wildcard scripts/templates/*/.[a-z]*)
 
 ifneq ($(filter clean format,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
@@ -62,7 +63,7 @@ build/packages/%: vendor/packages.txt
 # a change just as editing one does.
 
 build/lists/sources: LIST = $(C_SOURCES)
-build/lists/builtin: LIST = $(BUILTIN_FILES)
+build/lists/builtin: LIST = $(BUILTIN_FILES) $(TEMPLATES)
 build/lists/%: always
 	@mkdir -p $(@D)
 	@echo $(LIST) | cmp -s - $@ || echo $(LIST) >$@
@@ -72,8 +73,12 @@ HELP_PAGES := build/generated/console/api.lua
 $(HELP_PAGES): always | build/packages/build
 	@$(LUA) tools/generate.lua help $@
 
-build/generated/builtin_files.c: tools/embed.lua $(BUILTIN_FILES) build/lists/builtin $(HELP_PAGES)
-	@$(LUA) tools/embed.lua $@ scripts/keel $(BUILTIN_FILES) console/api.lua=$(HELP_PAGES)
+# `keel new` gives every package the editor stubs.
+build/generated/builtin_files.c: tools/embed.lua $(BUILTIN_FILES) $(TEMPLATES) build/lists/builtin \
+        $(HELP_PAGES) build/stubs/keel.lua
+	@$(LUA) tools/embed.lua $@ scripts/keel $(BUILTIN_FILES) console/api.lua=$(HELP_PAGES) \
+	    $(join $(TEMPLATES:scripts/%=%=),$(TEMPLATES)) \
+	    $$(find build/stubs -name '*.lua' | sed 's|^build/\(.*\)|templates/common/.keel/\1=&|')
 
 # premake's makefiles notice neither new flags nor an archive's removed members.
 build/projects/flags: premake5.lua

@@ -33,8 +33,10 @@ typedef struct CommandLine {
     double rate; // 0 for the default
     bool has_seed;
     int64_t seed;
+    const char *game_path;
     const char *user_folder;
     const char *trace_path;
+    const char *zip_path;
     const char *screenshot_path;
 } CommandLine;
 

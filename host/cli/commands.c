@@ -47,6 +47,34 @@ const Command commands[] = {
         .run = test_command,
     },
     {
+        .name = "new",
+        .bit = FOR_NEW,
+        .operands = "game|mod DIR",
+        .summary = "Start a game or a mod",
+        .details = "Writes a working package that is named after DIR, with a test and completion\n"
+                   "for editors. It overwrites nothing. With --game, the mod depends on GAME.\n",
+        .run = new_command,
+    },
+    {
+        .name = "check",
+        .bit = FOR_CHECK,
+        .operands = "PATH",
+        .summary = "Look for problems in a package",
+        .details = "PATH is a package folder or zip. Its manifest is validated, and every script\n"
+                   "is compiled. Nothing runs, unless --game has it loaded as a mod of GAME.\n",
+        .run = check_command,
+    },
+    {
+        .name = "pack",
+        .bit = FOR_PACK,
+        .operands = "DIR",
+        .summary = "Check a package and write its zip",
+        .details =
+            "Leaves out tests/, dot files and what .keelignore lists. The same files always\n"
+            "give the same bytes. It prints the zip's path.\n",
+        .run = pack_command,
+    },
+    {
         .name = "settings",
         .bit = FOR_SETTINGS,
         .operands = "GAME [ACTION]",

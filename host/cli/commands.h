@@ -11,6 +11,9 @@ enum {
     FOR_SETTINGS = 1 << 3,
     FOR_HELP = 1 << 4,
     FOR_PROMPT = 1 << 5,
+    FOR_NEW = 1 << 7,
+    FOR_CHECK = 1 << 8,
+    FOR_PACK = 1 << 9,
     FOR_ALL = 0xffff,
 };
 
@@ -49,5 +52,8 @@ int run_command(Host *host, const CommandLine *line);
 int repl_command(Host *host, const CommandLine *line);
 int attach_command(Host *host, const CommandLine *line);
 int test_command(Host *host, const CommandLine *line);
+int new_command(Host *host, const CommandLine *line);
+int check_command(Host *host, const CommandLine *line);
+int pack_command(Host *host, const CommandLine *line);
 int settings_command(Host *host, const CommandLine *line);
 int help_command(Host *host, const CommandLine *line);

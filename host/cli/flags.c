@@ -50,15 +50,31 @@ static KeelStatus read_seed(CommandLine *line, const Flag *flag, const char *val
     return line->has_seed ? KEEL_OK : refuse(flag, "a whole number of 64 bits", value, error);
 }
 
+static bool has_extension(const char *path, const char *wanted)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && keel_text_equal_ignoring_case(extension, wanted);
+}
+
 // `--screenshot main.lua`, with the picture's own name forgotten, must not wipe the script.
 static KeelStatus read_screenshot(CommandLine *line, const Flag *flag, const char *value,
                                   KeelError *error)
 {
-    const char *extension = strrchr(value, '.');
-    if (!extension || !keel_text_equal_ignoring_case(extension, ".png")) {
+    if (!has_extension(value, ".png")) {
         return refuse(flag, "a file name that ends in .png", value, error);
     }
     line->screenshot_path = value;
+    return KEEL_OK;
+}
+
+// Nor must `-o init.lua`.
+static KeelStatus read_zip_path(CommandLine *line, const Flag *flag, const char *value,
+                                KeelError *error)
+{
+    if (!has_extension(value, ".zip")) {
+        return refuse(flag, "a file name that ends in .zip", value, error);
+    }
+    line->zip_path = value;
     return KEEL_OK;
 }
 
@@ -140,8 +156,10 @@ const Flag flags[] = {
      "frames a second (default 60)", .read = read_rate},
     {"--seed", NULL, "N", FOR_RUN | FOR_TEST,
      "seed math.random", .read = read_seed},
-    {"--mod", NULL, "PATH", FOR_RUN | FOR_TEST | FOR_SETTINGS,
+    {"--mod", NULL, "PATH", FOR_RUN | FOR_TEST | FOR_SETTINGS | FOR_CHECK,
      "load a mod after the game (repeatable)", .read = add_text, INTO(mods)},
+    {"--game", NULL, "GAME", FOR_NEW | FOR_CHECK,
+     "the game that the mod is for", .read = set_text, INTO(game_path)},
     {"--user-dir", NULL, "DIR", FOR_RUN | FOR_SETTINGS,
      "keep the user's files in DIR", .read = set_text, INTO(user_folder)},
     {"--set", NULL, "PACKAGE:BLOCK.KEY=VALUE", FOR_RUN | FOR_TEST | FOR_SETTINGS,
@@ -176,6 +194,8 @@ const Flag flags[] = {
      "text (default), tap, junit or nil", .read = pass_to_luaunit},
     {"--name", "-n", "FILE", FOR_TEST,
      "the file for junit output", .read = pass_to_luaunit},
+    {"--output", "-o", "FILE", FOR_PACK,
+     "the zip (default NAME_VERSION.zip, here)", .read = read_zip_path},
     {"--version", NULL, NULL, FOR_PROGRAM,
      "print the version", .read = set_true, INTO(wants_version)},
     {"--help", "-h", NULL, FOR_ALL,

@@ -1,7 +1,7 @@
 local lu = require "luaunit"
 local support = require "tests.cli.support"
 
-local COMMANDS = { "run", "test", "settings", "help" }
+local COMMANDS = { "run", "test", "new", "check", "pack", "settings", "help" }
 
 function test_version()
   local result = support.run { "--version" }

@@ -47,7 +47,7 @@ end
 
 local function has_tests(files)
   for path in pairs(files) do
-    if path:find "_test%.lua$" then
+    if path:find "^tests/.*_test%.lua$" then
       return true
     end
   end

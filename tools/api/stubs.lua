@@ -49,7 +49,9 @@ local function add_class(lines, entry, class)
   add_text(lines, entry.text)
   add(lines, "---@class %s%s", class, entry.parent and ": " .. entry.parent or "")
   for _, field in ipairs(entry.fields) do
-    add(lines, "---@field %s %s %s", field.name, field.type, field.text)
+    -- Alone, this name would read as the field's visibility.
+    local name = field.name == "package" and "public package" or field.name
+    add(lines, "---@field %s %s %s", name, field.type, field.text)
   end
   add_annotations(lines, entry)
 end

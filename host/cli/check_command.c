@@ -1,0 +1,76 @@
+#include "bindings/runtime/package.h"
+#include "host/cli/commands.h"
+#include "host/cli/game.h"
+#include "host/cli/inspection.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// A run would only log a mod's uncaught error. Here it counts.
+static void note_error(void *context, const char *package, const char *text)
+{
+    Inspection *inspection = context;
+    const KeelOutput *output = &inspection->host->platform.output;
+    output->log(output->context, KEEL_LOG_ERROR, package, text, strlen(text));
+    inspection->problem_count++;
+}
+
+static bool load_as_mod(Runtime *runtime, const Inspection *inspection, const CommandLine *line)
+{
+    if (!runtime_load_game(runtime, line->game_path)) {
+        return false;
+    }
+    CommandLine with_mod = *line;
+    with_mod.mods = (Words){0};
+    bool is_listed = true;
+    for (size_t i = 0; is_listed && i < line->mods.count; i++) {
+        is_listed = keel_array_push(line->memory, &with_mod.mods, line->mods.items[i]);
+    }
+    bool has_loaded = is_listed &&
+                      keel_array_push(line->memory, &with_mod.mods, inspection->path) &&
+                      game_load_mods(runtime, &with_mod);
+    keel_array_free(&with_mod.mods);
+    return has_loaded;
+}
+
+// Without a user folder, the verdict does not hang on what is installed, and nothing is stored.
+static void check_with_game(Inspection *inspection, const CommandLine *line)
+{
+    Host *host = inspection->host;
+    RuntimeOptions options = game_options(host, line);
+    options.data_folder = NULL;
+    options.on_error = note_error;
+    options.host = inspection;
+    Runtime *runtime = game_create(host, &options);
+    output_divert(&host->output, true);
+    if (!(runtime && load_as_mod(runtime, inspection, line)) && inspection->problem_count == 0) {
+        inspection->problem_count++;
+    }
+    runtime_destroy(runtime);
+    output_divert(&host->output, false);
+}
+
+int check_command(Host *host, const CommandLine *line)
+{
+    if (line->operands.count != 1) {
+        return refuse_command_line(host, line, "name one package: a folder or a zip");
+    }
+    if (line->mods.count > 0 && !line->game_path) {
+        return refuse_command_line(host, line, "--mod needs --game");
+    }
+    Inspection inspection;
+    if (inspection_open(&inspection, host, line->operands.items[0])) {
+        inspection_check_files(&inspection, line);
+    }
+    if (inspection.problem_count == 0 && line->game_path) {
+        check_with_game(&inspection, line);
+    }
+    size_t count = inspection.problem_count;
+    if (count == 0) {
+        printf("%s %s: no problems\n", inspection.manifest.name, inspection.manifest.version);
+    } else {
+        printf("%zu problem%s\n", count, count == 1 ? "" : "s");
+    }
+    inspection_close(&inspection);
+    return count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
