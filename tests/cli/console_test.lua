@@ -143,16 +143,16 @@ function test_leaving_ends_the_statement()
 end
 
 function test_interrupt_stops_running_and_waiting_code()
-  local game = start "function spin()\n  while true do end\nend"
+  local game = start "function spin(say)\n  say 'go' while true do end\nend"
   local client = wire.join(game.socket)
   client:evaluate "local kept = 1"
   local reports = {
-    ["spin()"] = "harbour:init.lua:2: interrupted.*prompt:1[^\n]*",
-    ["task.wait(1e6)"] = "interrupted",
-    ["task.wait() task.spawn(spin)"] = ".*interrupted.*",
+    ["spin(print)"] = "harbour:init.lua:2: interrupted.*prompt:1[^\n]*",
+    ["print 'go' task.wait(1e6)"] = ".*interrupted.*",
+    ["task.wait() task.spawn(spin, print)"] = ".*interrupted.*",
   }
   for code, report in pairs(reports) do
-    client:send("evaluate", (code:gsub("[%w.]+%b()$", "print 'go' %0")))
+    client:send("evaluate", code)
     lu.assertEquals(client:receive().text, "go\n")
     client:send "interrupt"
     lu.assertStrMatches(client:answer().text, report)

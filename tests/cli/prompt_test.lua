@@ -159,7 +159,8 @@ function test_repl_gives_the_status_of_its_game()
   terminal:enter "app.quit(7)"
   expect_exit(terminal, 7)
   terminal:enter "keel repl missing.lua"
-  terminal:wait_for_match "\nerror: [^\n]*cannot read missing.lua"
+  terminal:wait_for_match "\nerror: [^\n]*cannot read missing.lua.*:reload.*\nmain>"
+  terminal:press "C-d"
   expect_exit(terminal, 1)
 
   start(terminal, "keel repl")

@@ -77,7 +77,7 @@ function test_frames_hold_phases_which_hold_callbacks()
     { "--frames", "2", "--fast" }
   )
   lu.assertEquals(pick(events, "frame", "detail"), { "1", "2" })
-  lu.assertEquals(pick(events, "phase", "path")[1], "frame > loads")
+  lu.assertEquals(pick(events, "phase", "path")[1], "frame > input")
   lu.assertEquals(pick(events, "timer", "path"), { "frame > timers > timer m.lua:3" })
   lu.assertEquals(pick(events, "task", "path"), {
     "task m.lua:1",
