@@ -1,5 +1,6 @@
 #include "bindings/runtime/globals.h"
 
+#include "bindings/library/restricted.h"
 #include "bindings/runtime/package.h"
 #include "bindings/runtime/require.h"
 #include "bindings/values/view.h"
@@ -124,6 +125,9 @@ void globals_open(lua_State *L, void *unused)
     change_os(L);
     offer_modules(L, runtime);
     require_open(L);
+    if (package_of(L)->role == PACKAGE_MOD) {
+        library_restrict(L);
+    }
     views_open(L, &runtime->schemas);
     if (runtime->options.has_seed) {
         seed_random(L, runtime->options.seed, vm_of(L)->name);

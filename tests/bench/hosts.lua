@@ -58,4 +58,12 @@ function hosts.keel(folder, side, code)
   return side.env and { "env", side.env, table.unpack(command) } or command
 end
 
+-- A mod of an empty game, with the default limits.
+function hosts.mod(folder, _, code)
+  system.write(folder .. "/mod.ini", "name = bench\nversion = 1.0\n")
+  system.write(folder .. "/init.lua", code)
+  system.write(folder .. "/game/main.lua", "")
+  return { KEEL, "run", folder .. "/game/main.lua", "--mod", folder }
+end
+
 return hosts

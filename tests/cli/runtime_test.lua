@@ -84,9 +84,9 @@ end
 
 TestErrors = {}
 
-function TestErrors.test_os_exit_in_a_mod_raises_and_spares_the_game()
+function TestErrors.test_quitting_in_a_mod_raises_and_spares_the_game()
   local game = package_of("base", { ["init.lua"] = "keel.task.defer(print, 'playing')" })
-  local mod = package_of("extra", { ["init.lua"] = "os.exit(7)" })
+  local mod = package_of("extra", { ["init.lua"] = "keel.app.quit(7)" })
   local result = support.run { "run", game, "--mod", mod }
   lu.assertStrContains(result.stderr, "extra:init.lua:1: a mod cannot quit")
   lu.assertEquals(result.stdout, "playing\n")
