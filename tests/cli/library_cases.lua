@@ -153,7 +153,7 @@ table.sort(records, function(a, b)
 end)
 print(table.concat(records, " "))
 
-for _, code in ipairs { "return 1", "", "x = = 1", "return x", (" "):rep(1022) .. "return 'long'" } do
+for _, code in ipairs { "return 1", "", "x = = 1", "return x", (" "):rep(1022) .. "return 2" } do
   local function run(...)
     return assert(load(...))()
   end
