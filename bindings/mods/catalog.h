@@ -27,8 +27,14 @@ typedef struct Mod {
     KeelFiles *files; // NULL if it cannot be read, and once a runtime has tried it
     ModSource source;
     ModState state;
-    char *reason;    // why it is skipped or stopped, or NULL
-    bool is_opposed; // a conflict of some package may name it
+    char *reason; // why it is skipped or stopped, or NULL
+
+    // The catalog's own notes.
+    size_t place; // when the mods were sorted
+    bool is_circular;
+    bool is_opposed; // a conflict of some mod may name it
+    bool is_needed;
+    bool is_tried;
 } Mod;
 
 typedef struct Catalog {
@@ -52,10 +58,14 @@ typedef struct ModSearch {
 // go to the platform's log. Fails only for lack of memory.
 KeelStatus catalog_search(Catalog *catalog, const ModSearch *search, KeelError *error);
 
+// After the search: disables all but the mods of its `paths`, and those that they depend on.
+void catalog_narrow(Catalog *catalog);
+
 // In place of loading: makes each pending mod loaded or skipped, as if no script failed.
 void catalog_predict(Catalog *catalog);
 
-// Reads one more mod and puts it last, as pending. It replaces a namesake, unless that is loaded.
+// Reads one more mod and puts it last, as pending. It replaces a namesake, unless that is loaded
+// or pending.
 KeelStatus catalog_add(Catalog *catalog, const char *path, Mod **mod, KeelError *error);
 
 // Whether the mod may load beside those that are loaded now. If not, `reason` has the whole chain.

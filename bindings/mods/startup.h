@@ -13,5 +13,9 @@ Catalog *catalog_of(const Runtime *runtime);
 // spares the rest. False if one that `paths` names did not load.
 bool mods_load_all(Runtime *runtime, TextList paths);
 
+// Its two halves. The first is false when out of memory.
+bool mods_find(Runtime *runtime, TextList paths);
+bool mods_load_found(Runtime *runtime);
+
 // Loads a pending mod if the catalog allows it, sets its state, and logs why it was skipped.
 bool mod_load(Runtime *runtime, Mod *mod);

@@ -3,6 +3,7 @@
 #include "bindings/input/events.h"
 #include "bindings/loading/bundles.h"
 #include "bindings/loading/holds.h"
+#include "bindings/mods/startup.h"
 #include "bindings/prefabs/sources.h"
 #include "bindings/saves/levels.h"
 #include "bindings/saves/sections.h"
@@ -20,6 +21,7 @@ const Module *const standard_modules[] = {
     &app_module,
     &draw_module, // lets go of its assets before they are closed
     &bundle_module,
+    &catalog_module,
     &clock_module,
     &component_changes_module,
     &components_module,

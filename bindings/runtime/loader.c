@@ -48,6 +48,37 @@ static void hint_at_folder(const Package *package, const char *path)
     }
 }
 
+static KeelStatus check_init(const Package *package, KeelError *error)
+{
+    const KeelFile *init = NULL;
+    if (keel_files_find(package->files, "init.lua", &init, NULL) != KEEL_OK) {
+        return keel_fail(error, KEEL_NOT_FOUND, "%s has no init.lua; put one beside its mod.ini",
+                         package->path);
+    }
+    return KEEL_OK;
+}
+
+// The game loads first, so a package that requires another can only be a mod.
+static KeelStatus check_game(const Package *package, KeelError *error)
+{
+    const KeelDependencies *dependencies = &package->manifest.dependencies;
+    for (size_t i = 0; i < dependencies->count; i++) {
+        const KeelDependency *dependency = &dependencies->items[i];
+        if (dependency->kind == KEEL_DEPENDENCY_REQUIRED && strcmp(dependency->name, "keel") != 0) {
+            return keel_fail(error, KEEL_INVALID,
+                             "%s is a mod, since it depends on %s; name its game, as in "
+                             "`keel test %s --game GAME` or `keel run GAME --mod %s`",
+                             package->manifest.name, dependency->name, package->path,
+                             package->path);
+        }
+    }
+    KeelError reason;
+    if (keel_manifest_check_keel(&package->manifest, &reason) != KEEL_OK) {
+        return keel_fail(error, KEEL_REFUSED, "%s cannot run: %s", package->path, reason.message);
+    }
+    return KEEL_OK;
+}
+
 static KeelStatus read_package(Package *package, const char *path, KeelError *error)
 {
     const KeelPlatform *platform = package->runtime->platform;
@@ -64,12 +95,10 @@ static KeelStatus read_package(Package *package, const char *path, KeelError *er
     if (status == KEEL_OK) {
         status = keel_manifest_read(platform, memory, package->files, &package->manifest, error);
     }
-    const KeelFile *init = NULL;
-    if (status == KEEL_OK && keel_files_find(package->files, "init.lua", &init, NULL) != KEEL_OK) {
-        return keel_fail(error, KEEL_NOT_FOUND, "%s has no init.lua; put one beside its mod.ini",
-                         path);
+    if (status == KEEL_OK && package->role == PACKAGE_GAME) {
+        status = check_game(package, error);
     }
-    return status;
+    return status == KEEL_OK ? check_init(package, error) : status;
 }
 
 static KeelStatus choose_user_folder(Runtime *runtime, const char *game, KeelError *error)
@@ -203,6 +232,39 @@ bool runtime_load_mod(Runtime *runtime, const char *path)
            is_loaded = load(runtime, path, PACKAGE_MOD));
     if (!is_loaded) {
         runtime_log(runtime, KEEL_LOG_WARNING, "the mod %s was skipped", path);
+    }
+    return is_loaded;
+}
+
+static bool start_read_mod(Package *package, KeelError *reason)
+{
+    if (check_init(package, reason) != KEEL_OK || admit(package, reason) != KEEL_OK) {
+        return false;
+    }
+    keel_error_set(reason, "its init.lua failed, with the error that is in the log");
+    package->has_loaded = vm_call(&package->vm, run_init, package) || package->runtime->is_quitting;
+    return package->has_loaded;
+}
+
+bool loader_load_read_mod(Runtime *runtime, const char *path, KeelFiles *files,
+                          const KeelManifest *manifest, KeelError *reason)
+{
+    keel_error_set(reason, "%s", keel_status_text(KEEL_NO_MEMORY));
+    Package *package = package_new(runtime, PACKAGE_MOD);
+    if (!package) {
+        return false;
+    }
+    keel_files_retain(files);
+    package->files = files;
+    package->path = keel_copy_text(package->vm.memory, path);
+    bool is_loaded = false;
+    if (package->path &&
+        keel_manifest_copy(package->vm.memory, manifest, &package->manifest) == KEEL_OK) {
+        TRACED(runtime, trace_begin(runtime, "load", path),
+               is_loaded = start_read_mod(package, reason));
+    }
+    if (!is_loaded) {
+        discard(package);
     }
     return is_loaded;
 }

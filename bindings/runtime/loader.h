@@ -6,6 +6,11 @@
 // Sets `runtime->builtin`, which is the runtime's to free even after a failure.
 KeelStatus loader_add_builtin(Runtime *runtime);
 
+// Loads a mod whose files are open and whose manifest is read; it keeps neither the path nor the
+// manifest. On failure nothing of it is left, and only a script's error has been logged.
+bool loader_load_read_mod(Runtime *runtime, const char *path, KeelFiles *files,
+                          const KeelManifest *manifest, KeelError *reason);
+
 // Sets `runtime->load_failure`.
 void loader_note_failure(Runtime *runtime, const char *text);
 

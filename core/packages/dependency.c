@@ -55,10 +55,11 @@ KeelStatus keel_dependencies_parse(KeelMemory *memory, const char *text,
     text += strspn(text, BLANKS ",");
     while (*text) {
         const char *end = text + strcspn(text, ",");
-        KeelStatus status =
-            keel_array_push(memory, &parsed, (KeelDependency){0})
-                ? parse_one(memory, text, end, &parsed.items[parsed.count - 1], error)
-                : keel_fail_memory(error);
+        if (!keel_array_push(memory, &parsed, (KeelDependency){0})) {
+            keel_dependencies_free(&parsed);
+            return keel_fail_memory(error);
+        }
+        KeelStatus status = parse_one(memory, text, end, &parsed.items[parsed.count - 1], error);
         if (status != KEEL_OK) {
             keel_dependencies_free(&parsed);
             return status;

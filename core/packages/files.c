@@ -222,6 +222,38 @@ KeelStatus keel_files_open(const KeelPlatform *platform, KeelMemory *memory, con
     return hand_over(open_package(opened, path, error), opened, files);
 }
 
+static KeelStatus open_zipped_folder(KeelFiles *files, const char *location, KeelError *error)
+{
+    KeelPathInfo info = {0};
+    KeelStatus status = inspect_through_links(&files->index, location, &info, error);
+    if (status == KEEL_OK && info.kind != KEEL_PATH_FOLDER) {
+        return keel_fail(error, KEEL_REFUSED, "%s is a zip within a zip; put it there as a folder",
+                         location);
+    }
+    if (status == KEEL_OK) {
+        status = keel_index_open(&files->index, location, error);
+    }
+    return status == KEEL_OK ? check_package(files, error) : status;
+}
+
+KeelStatus keel_files_open_within(const KeelPlatform *platform, KeelMemory *memory,
+                                  KeelFiles *outer, const char *location, KeelFiles **files,
+                                  KeelError *error)
+{
+    if (!outer->tree) {
+        return keel_files_open(platform, memory, location, files, error);
+    }
+    KeelFiles *opened = new_files(platform, memory);
+    if (!opened) {
+        return keel_fail_memory(error);
+    }
+    keel_files_retain(outer);
+    opened->outer = outer;
+    opened->tree = outer->tree;
+    opened->index.system = outer->index.system;
+    return hand_over(open_zipped_folder(opened, location, error), opened, files);
+}
+
 KeelStatus keel_files_open_loose(const KeelPlatform *platform, KeelMemory *memory,
                                  const char *folder, KeelFiles **files, KeelError *error)
 {
@@ -257,7 +289,11 @@ void keel_files_release(KeelFiles *files)
         return;
     }
     keel_index_close(&files->index);
-    keel_tree_free(files->tree);
+    if (files->outer) {
+        keel_files_release(files->outer);
+    } else {
+        keel_tree_free(files->tree);
+    }
     if (files->archive) {
         files->archive->close(files->archive);
     }
@@ -267,6 +303,18 @@ void keel_files_release(KeelFiles *files)
 const char *keel_files_folder(const KeelFiles *files)
 {
     return files->tree ? NULL : files->index.root->location;
+}
+
+const KeelFileSystem *keel_files_system(const KeelFiles *files)
+{
+    return &files->index.system;
+}
+
+const char *keel_files_find_top_folder(KeelFiles *files, const char *name)
+{
+    KeelFile *child = NULL;
+    KeelStatus status = keel_index_find(&files->index, files->index.root, name, &child, NULL);
+    return status == KEEL_OK && child && child->state == KEEL_FILE_FOLDER ? child->location : NULL;
 }
 
 bool keel_files_are_loose(const KeelFiles *files)

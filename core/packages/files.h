@@ -32,6 +32,11 @@ typedef struct KeelFile KeelFile;
 KeelStatus keel_files_open(const KeelPlatform *platform, KeelMemory *memory, const char *path,
                            KeelFiles **files, KeelError *error);
 
+// The same for a package at a location within `outer`, which may be a zip.
+KeelStatus keel_files_open_within(const KeelPlatform *platform, KeelMemory *memory,
+                                  KeelFiles *outer, const char *location, KeelFiles **files,
+                                  KeelError *error);
+
 // Opens the folder of a lone script. It may be anyone's home, so it is read only as needed.
 KeelStatus keel_files_open_loose(const KeelPlatform *platform, KeelMemory *memory,
                                  const char *folder, KeelFiles **files, KeelError *error);
@@ -46,6 +51,12 @@ void keel_files_release(KeelFiles *files);
 
 // The machine's folder that holds the files, or NULL if they are in a zip or embedded.
 const char *keel_files_folder(const KeelFiles *files);
+
+// What reads and lists the package's locations, whether they are on the disk or in a zip.
+const KeelFileSystem *keel_files_system(const KeelFiles *files);
+
+// The location of a folder at the top of the package, in any letter case, or NULL.
+const char *keel_files_find_top_folder(KeelFiles *files, const char *name);
 
 // Whether keel_files_open_loose opened them.
 bool keel_files_are_loose(const KeelFiles *files);

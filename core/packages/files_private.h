@@ -11,6 +11,7 @@ struct KeelFiles {
     bool is_loose;
     KeelTree *tree; // behind the index, unless that is the disk
     KeelArchive *archive;
+    KeelFiles *outer; // the zipped package that this is a folder of, and whose tree it borrows
     const KeelEmbeddedFile *embedded;
 };
 

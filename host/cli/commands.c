@@ -43,7 +43,8 @@ const Command commands[] = {
         .summary = "Run a package's tests with luaunit",
         .details = "PATH is a package (default: this folder), whose tests/**_test.lua are run, or\n"
                    "one such file. A NAME is test_function, TestClass or TestClass.test_method.\n"
-                   "A PATTERN is a Lua pattern. Each test gets a fresh game and user folder.\n",
+                   "A PATTERN is a Lua pattern. Each test gets a fresh game and user folder.\n"
+                   "A mod needs --game, and its tests run in its own state.\n",
         .run = test_command,
     },
     {

@@ -158,7 +158,7 @@ const Flag flags[] = {
      "seed math.random", .read = read_seed},
     {"--mod", NULL, "PATH", FOR_RUN | FOR_TEST | FOR_SETTINGS | FOR_CHECK,
      "load a mod after the game (repeatable)", .read = add_text, INTO(mods)},
-    {"--game", NULL, "GAME", FOR_NEW | FOR_CHECK,
+    {"--game", NULL, "GAME", FOR_TEST | FOR_NEW | FOR_CHECK,
      "the game that the mod is for", .read = set_text, INTO(game_path)},
     {"--user-dir", NULL, "DIR", FOR_RUN | FOR_SETTINGS,
      "keep the user's files in DIR", .read = set_text, INTO(user_folder)},

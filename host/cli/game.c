@@ -1,5 +1,6 @@
 #include "host/cli/game.h"
 
+#include "bindings/mods/startup.h"
 #include "bindings/modules/modules.h"
 #include "host/cli/builtin.h"
 #include "host/cli/watch.h"
@@ -37,11 +38,7 @@ Runtime *game_create(Host *host, const RuntimeOptions *options)
 
 bool game_load_mods(Runtime *runtime, const CommandLine *line)
 {
-    bool have_all_loaded = true;
-    for (size_t i = 0; i < line->mods.count; i++) {
-        have_all_loaded = runtime_load_mod(runtime, line->mods.items[i]) && have_all_loaded;
-    }
-    return have_all_loaded;
+    return mods_load_all(runtime, words_from(&line->mods, 0));
 }
 
 void game_play(Host *host, Runtime *runtime, Pace pace)

@@ -9,7 +9,7 @@ RuntimeOptions game_options(const Host *host, const CommandLine *line);
 // NULL once the reason has been logged.
 Runtime *game_create(Host *host, const RuntimeOptions *options);
 
-// Loads the line's mods in their order. One that fails spares the rest, and makes it give false.
+// Loads the game's, the user's and the line's mods. False if one of the line's did not load.
 bool game_load_mods(Runtime *runtime, const CommandLine *line);
 
 // Runs frames until the run is over. See frame_loop_run.

@@ -116,11 +116,24 @@ static bool list_modules(KeelMemory *memory, Modules *modules)
            keel_array_push(memory, modules, NULL);
 }
 
+static bool list_mod_paths(Suite *suite, const char *package_path)
+{
+    const Words *others = &suite->line->mods;
+    KeelMemory *memory = suite->host->memory;
+    for (size_t i = 0; i < others->count; i++) {
+        if (!keel_array_push(memory, &suite->mod_paths, others->items[i])) {
+            return false;
+        }
+    }
+    return keel_array_push(memory, &suite->mod_paths, package_path);
+}
+
 static KeelStatus prepare(TestRun *run, KeelError *error)
 {
     Suite *suite = &run->suite;
     KeelMemory *memory = suite->host->memory;
-    if (!list_modules(memory, &run->modules) || !test_target_find(suite->line, &run->target)) {
+    if (!list_modules(memory, &run->modules) || !test_target_find(suite->line, &run->target) ||
+        !list_mod_paths(suite, run->target.package_path)) {
         return keel_fail_memory(error);
     }
     KeelStatus status = temporary_folder_make(memory, &run->user_folder, error);
@@ -145,6 +158,7 @@ int test_command(Host *host, const CommandLine *line)
     }
     temporary_folder_remove(run.user_folder);
     test_target_free(&run.target);
+    keel_array_free(&run.suite.mod_paths);
     keel_array_free(&run.modules);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "host/cli/trial.h"
 
+#include "bindings/mods/startup.h"
 #include "bindings/modules/testing.h"
 #include "bindings/runtime/scripts.h"
 #include "bindings/runtime/tasks.h"
@@ -133,6 +134,22 @@ static void append_test_traceback(lua_State *L, void *context)
     }
 }
 
+// The package under test, or NULL once it has been stopped.
+static Package *find_subject(const Trial *trial, const Runtime *runtime)
+{
+    if (!trial->suite->line->game_path) {
+        return runtime->game;
+    }
+    for (size_t i = 0; i < runtime->packages.count; i++) {
+        Package *package = runtime->packages.items[i];
+        if (package->role == PACKAGE_MOD && !package->vm.is_stopped &&
+            strcmp(package->path, trial->suite->package_path) == 0) {
+            return package;
+        }
+    }
+    return NULL;
+}
+
 // Why no more frames will be run for the test, or NULL.
 static const char *find_obstacle(const Runtime *runtime, int64_t waited, KeelError *error)
 {
@@ -153,18 +170,24 @@ static const char *find_obstacle(const Runtime *runtime, int64_t waited, KeelErr
 
 static void play(Trial *trial, Runtime *runtime)
 {
-    if (!vm_call(&runtime->game->vm, spawn_harness, trial)) {
+    if (!vm_call(&find_subject(trial, runtime)->vm, spawn_harness, trial) &&
+        find_subject(trial, runtime)) {
         fail_with(trial, "the test could not be started");
         return;
     }
     int64_t waited = 0;
     while ((!trial->is_finished || runtime->is_quitting) && !signals_stop_is_asked()) {
+        Package *subject = find_subject(trial, runtime);
+        if (!subject) {
+            fail_with(trial, "the mod was stopped during the test; the log says why");
+            return;
+        }
         KeelError error;
         const char *obstacle = find_obstacle(runtime, waited, &error);
         if (obstacle) {
             if (!has_failed(trial)) {
                 fail_with(trial, obstacle);
-                vm_call(&runtime->game->vm, append_test_traceback, trial);
+                vm_call(&subject->vm, append_test_traceback, trial);
             }
             return;
         }
@@ -178,8 +201,8 @@ static void list_test_files(Trial *trial, Runtime *runtime)
 {
     KeelFileList files = {0};
     KeelError error;
-    if (keel_files_list(runtime->game->files, TEST_FILES, runtime->memory, &files, &error) !=
-        KEEL_OK) {
+    const Package *subject = find_subject(trial, runtime);
+    if (keel_files_list(subject->files, TEST_FILES, runtime->memory, &files, &error) != KEEL_OK) {
         fail_with(trial, error.message);
     }
     for (size_t i = 0; i < files.count; i++) {
@@ -224,6 +247,19 @@ static KeelPlatform quieten(const Trial *trial)
     return platform;
 }
 
+// A mod is tested beside the mods that it depends on, and no others but those of --mod.
+static bool load_mods(const Suite *suite, Runtime *runtime)
+{
+    if (!suite->line->game_path) {
+        return game_load_mods(runtime, suite->line);
+    }
+    if (!mods_find(runtime, words_from(&suite->mod_paths, 0))) {
+        return false;
+    }
+    catalog_narrow(catalog_of(runtime));
+    return mods_load_found(runtime);
+}
+
 void trial_run(Trial *trial)
 {
     const Suite *suite = trial->suite;
@@ -238,9 +274,10 @@ void trial_run(Trial *trial)
         fail_with(trial, "the runtime could not be made");
         return;
     }
-    if (!runtime_load_game(runtime, suite->package_path)) {
-        fail_with(trial, "the package did not load");
-    } else if (!game_load_mods(runtime, suite->line)) {
+    const char *game_path = suite->line->game_path;
+    if (!runtime_load_game(runtime, game_path ? game_path : suite->package_path)) {
+        fail_with(trial, game_path ? "the game did not load" : "the package did not load");
+    } else if (!load_mods(suite, runtime) || !find_subject(trial, runtime)) {
         fail_with(trial, "a mod did not load");
     } else if (trial->file) {
         play(trial, runtime);

@@ -9,6 +9,7 @@ typedef struct Suite {
     Host *host;
     const CommandLine *line;
     const char *package_path;
+    Words mod_paths; // with --game: those of --mod, and then the package's
     RuntimeOptions options;
 } Suite;
 

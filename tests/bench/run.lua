@@ -106,6 +106,19 @@ local function frame_row(name, workload)
   return { name:upper() .. " " .. workload.title, "", time, "", "", "", "", frame }
 end
 
+-- For a workload that has no peer, and whose whole process is timed. It must log nothing.
+local function process_row(name, workload)
+  workload.prepare(system)
+  local command, times = set_up(name, "keel", workload.keel), {}
+  local log = system.shell(system.quote(command) .. " 2>&1")
+  assert(log == "", log)
+  for round = 1, ROUNDS do
+    times[round] = time_process(command).seconds
+  end
+  local time = format_time(measure.median(times))
+  return { name:upper() .. " " .. workload.title, "", time, "", "", "", "", "" }
+end
+
 -- In Markdown, aligned so that it reads in a terminal too.
 local function print_table(rows)
   local widths, rule = {}, {}
@@ -160,6 +173,7 @@ for _, name in ipairs(chosen_workloads()) do
   else
     io.stderr:write(("Running %s, %d rounds\n"):format(name, ROUNDS))
     local row = workload.is_frame_only and frame_row(name, workload)
+      or workload.is_process_only and process_row(name, workload)
     table.insert(rows, row or table_row(name, workload, run_rounds(name, workload)))
   end
 end

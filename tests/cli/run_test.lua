@@ -97,7 +97,7 @@ function test_mods_load_in_order_and_their_failure_leaves_the_status_alone()
     table.insert(words, "--mod=" .. mod)
   end
   local result = support.run(words)
-  lu.assertEquals({ result.status, result.stdout }, { 0, "game\nzebra\nant\n" })
+  lu.assertEquals({ result.status, result.stdout }, { 0, "game\nant\nzebra\n" })
   lu.assertStrContains(result.stderr, "error: [faulty]")
   lu.assertStrContains(result.stderr, "/no/such/mod")
 end
