@@ -10,8 +10,25 @@ for _, path in ipairs(keel.files.list "**.txt") do
 end
 ]]
 
+local CAP_MIB = 256
+
+-- No package, however bad, may take long or need much memory. A sanitizer reserves far more
+-- address space than it uses, and so enforces the cap itself.
+local function run_capped(path)
+  local options = { timeout = 10 }
+  if support.keel:find "/release/" then
+    options.prefix = { "sh", "-c", ('ulimit -v %d; exec "$@"'):format(CAP_MIB * 1024), "-" }
+  else
+    local limits = ":hard_rss_limit_mb=%d:max_allocation_size_mb=%d"
+    options.env = {
+      ASAN_OPTIONS = (os.getenv "ASAN_OPTIONS" or "") .. limits:format(CAP_MIB, CAP_MIB),
+    }
+  end
+  return support.run({ "run", path }, options)
+end
+
 local function run_zip(bytes)
-  return support.run { "run", support.write_tree { ["game.zip"] = bytes } .. "/game.zip" }
+  return run_capped(support.write_tree { ["game.zip"] = bytes } .. "/game.zip")
 end
 
 -- A manifest and a script that shows every text file, under `prefix`, and then the entries.
@@ -136,6 +153,31 @@ function test_each_refusal_names_its_entry()
   end
 end
 
+function test_what_the_zip_program_writes_on_request_is_refused()
+  local folder = game_folder { ["init.lua"] = ("print(1)\n"):rep(100) }
+  assert_refused(run_capped(support.zip(folder, { "-P", "secret" })), "is encrypted")
+  local result = run_capped(support.zip(folder, { "-Z", "bzip2" }))
+  assert_refused(result, "init.lua is compressed with")
+  assert_refused(result, "zip the package again")
+end
+
+function test_a_damaged_or_lying_script_or_manifest_is_refused()
+  local bomb = zips.bomb(1 << 30)
+  local cases = {
+    { "is damaged: its CRC does not match", crc = 1 },
+    { "is damaged: its size is not what the zip says", packed = bomb, size = 1 << 20 },
+    { "is larger than the limit of", packed = bomb, size = 1 << 30 },
+  }
+  for index = 1, 2 do
+    for _, case in ipairs(cases) do
+      local entries = game {}
+      local entry = entries[index]
+      entry.crc, entry.packed, entry.size = case.crc, case.packed, case.size
+      assert_refused(run_zip(zips.build(entries)), ("game.zip/%s %s"):format(entry[1], case[1]))
+    end
+  end
+end
+
 function test_a_damaged_entry_is_named_and_the_rest_reads()
   local result = run_entries {
     { "1.txt", "text", crc = 1 },
@@ -189,7 +231,7 @@ function test_scripts_and_manifests_have_limits()
     assert_prints(support.run { "run", folder }, "")
     shell(folder, "echo >>" .. name)
     for _, path in ipairs { folder, support.zip(folder, { "-1" }) } do
-      assert_refused(support.run { "run", path }, name .. " is larger than the limit of " .. limit)
+      assert_refused(run_capped(path), name .. " is larger than the limit of " .. limit)
     end
   end
 end
@@ -223,9 +265,9 @@ function test_pipes_and_links_on_the_disk()
   assert_refused(support.run { "run", folder .. "/absent" }, "absent")
 
   shell(folder, "rm pipe.txt broken.txt; ln -s .. out")
-  assert_refused(support.run { "run", folder }, "out is a link that leads out of the package")
+  assert_refused(run_capped(folder), "out is a link that leads out of the package")
   shell(folder, "rm out; ln -s loop loop")
-  assert_refused(support.run { "run", folder }, "loop is a link that leads round in a circle")
+  assert_refused(run_capped(folder), "loop is a link that leads round in a circle")
 end
 
 function test_a_file_that_changes_while_the_game_runs()

@@ -29,6 +29,22 @@ function zips.deflate(bytes)
   return string.pack("<BI2I2", 1, #bytes, ~#bytes & 0xffff) .. bytes
 end
 
+-- Packs a text of 0s and 1s into bytes, lowest bit first.
+local function pack_bits(bits)
+  return (
+    bits:gsub("........", function(byte)
+      return string.char(tonumber(byte:reverse(), 2))
+    end)
+  )
+end
+
+-- A Deflate stream that gives at least `size` spaces: one, and then copies of 258 at a time.
+function zips.bomb(size)
+  local last_fixed_block, space, copy = "110", "01010000", "1100010100000"
+  local eight_copies = pack_bits(copy:rep(8))
+  return pack_bits(last_fixed_block .. space .. copy) .. eight_copies:rep(size // (8 * 258)) .. "\0"
+end
+
 -- Returns the entry with its data, and its record for the directory.
 local function write_entry(entry, offset, options)
   local name, bytes = entry[1], entry[2] or ""
