@@ -76,6 +76,19 @@ const Command commands[] = {
         .run = pack_command,
     },
     {
+        .name = "mods",
+        .bit = FOR_MODS,
+        .operands = "GAME [ACTION]",
+        .summary = "List, install and turn off a game's mods",
+        .details = "No script runs. Actions:\n"
+                   "  list          the mods in load order, and their clashes (the default)\n"
+                   "  install ZIP   check a mod, and copy it to the user folder\n"
+                   "  remove NAME   delete a mod's zip from the user folder\n"
+                   "  disable NAME  keep a mod from loading\n"
+                   "  enable NAME   let it load again\n",
+        .run = mods_command,
+    },
+    {
         .name = "settings",
         .bit = FOR_SETTINGS,
         .operands = "GAME [ACTION]",

@@ -11,6 +11,7 @@ enum {
     FOR_SETTINGS = 1 << 3,
     FOR_HELP = 1 << 4,
     FOR_PROMPT = 1 << 5,
+    FOR_MODS = 1 << 6,
     FOR_NEW = 1 << 7,
     FOR_CHECK = 1 << 8,
     FOR_PACK = 1 << 9,
@@ -55,5 +56,6 @@ int test_command(Host *host, const CommandLine *line);
 int new_command(Host *host, const CommandLine *line);
 int check_command(Host *host, const CommandLine *line);
 int pack_command(Host *host, const CommandLine *line);
+int mods_command(Host *host, const CommandLine *line);
 int settings_command(Host *host, const CommandLine *line);
 int help_command(Host *host, const CommandLine *line);
