@@ -22,6 +22,10 @@ bool inspection_open(Inspection *inspection, Host *host, const char *path)
     KeelError error;
     KeelStatus status =
         keel_files_open(&host->platform, host->memory, path, &inspection->files, &error);
+    if (status == KEEL_DAMAGED &&
+        (keel_text_ends_with(path, ".lua") || keel_text_ends_with(path, ".ini"))) {
+        keel_error_set(&error, "%s is a single file; name a package's folder or zip", path);
+    }
     if (!inspection_note(inspection, status, &error)) {
         return false;
     }

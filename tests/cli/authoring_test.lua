@@ -110,6 +110,13 @@ function test_check_reports_every_file_and_runs_none()
   end
 end
 
+function test_check_wants_a_whole_package()
+  local folder = make_package "raid"
+  fail({ "check", folder .. "/mod.ini" }, "name a package's folder or zip")
+  os.remove(folder .. "/init.lua")
+  fail({ "check", folder }, "no file 'init.lua'")
+end
+
 function test_check_with_a_game_loads_the_mod()
   local game = make_package "base"
   local needy = make_package("raid", { ["mod.ini"] = "name = raid\nversion = 1\ndepends = lib" })
