@@ -1,4 +1,4 @@
-#include "bindings/runtime/package.h"
+#include "bindings/mods/startup.h"
 #include "host/cli/commands.h"
 #include "host/cli/game.h"
 #include "host/cli/inspection.h"
@@ -20,16 +20,14 @@ static bool load_as_mod(Runtime *runtime, const Inspection *inspection, const Co
     if (!runtime_load_game(runtime, line->game_path)) {
         return false;
     }
-    CommandLine with_mod = *line;
-    with_mod.mods = (Words){0};
+    Words paths = {0};
     bool is_listed = true;
     for (size_t i = 0; is_listed && i < line->mods.count; i++) {
-        is_listed = keel_array_push(line->memory, &with_mod.mods, line->mods.items[i]);
+        is_listed = keel_array_push(line->memory, &paths, line->mods.items[i]);
     }
-    bool has_loaded = is_listed &&
-                      keel_array_push(line->memory, &with_mod.mods, inspection->path) &&
-                      game_load_mods(runtime, &with_mod);
-    keel_array_free(&with_mod.mods);
+    is_listed = is_listed && keel_array_push(line->memory, &paths, inspection->path);
+    bool has_loaded = is_listed && mods_load_all(runtime, words_from(&paths, 0));
+    keel_array_free(&paths);
     return has_loaded;
 }
 

@@ -120,6 +120,7 @@ end
 function test_check_with_a_game_loads_the_mod()
   local game = make_package "base"
   local needy = make_package("raid", { ["mod.ini"] = "name = raid\nversion = 1\ndepends = lib" })
+  fail({ "check", needy, "--game", game }, "lib")
   succeed { "check", needy, "--game", game, "--mod", make_package "lib" }
   for _, source in ipairs { "error 'no'", "keel.task.spawn(function() error 'no' end)" } do
     local broken = make_package("raid", { ["init.lua"] = source })
