@@ -21,7 +21,7 @@ enum {
 
 // One in each state that has had asset objects, in its Lua registry.
 typedef struct Census {
-    size_t objects;
+    KeelList objects;
     uint64_t sweep_number;
     int cycles_left;
 } Census;
@@ -30,7 +30,7 @@ static const char CENSUS_KEY;
 
 typedef struct AssetObject {
     KeelAsset *asset; // NULL once finalized
-    Census *census;
+    KeelLink in_census;
     char prefix[];
 } AssetObject;
 
@@ -60,9 +60,17 @@ void push_asset(lua_State *L, const KeelBundleEntry *entry)
     AssetObject *object = class_new(L, &asset_class, sizeof *object + prefix_size, 0);
     memcpy(object->prefix, entry->prefix, prefix_size);
     object->asset = entry->asset;
-    object->census = census;
+    object->in_census = (KeelLink){0};
     keel_asset_retain(object->asset);
-    census->objects++;
+    keel_list_append(&census->objects, &object->in_census);
+}
+
+void asset_objects_visit(lua_State *L, void (*visit)(KeelAsset *, void *), void *context)
+{
+    const Census *census = find_census(L);
+    for (KeelLink *link = census ? census->objects.first : NULL; link; link = link->next) {
+        visit(KEEL_CONTAINER(link, AssetObject, in_census)->asset, context);
+    }
 }
 
 static int finalize_asset(lua_State *L)
@@ -71,7 +79,7 @@ static int finalize_asset(lua_State *L)
     if (object->asset) {
         keel_asset_release(object->asset);
         object->asset = NULL;
-        object->census->objects--;
+        keel_list_remove(&object->in_census);
     }
     return 0;
 }
@@ -193,7 +201,7 @@ static void sweep_state(lua_State *L, void *context)
     }
     double (*now)(void) = vm_of(L)->group->platform->now;
     double deadline = now() + SWEEP_SECONDS_PER_FRAME;
-    while (census->cycles_left > 0 && census->objects > 0 && now() < deadline) {
+    while (census->cycles_left > 0 && census->objects.first && now() < deadline) {
         census->cycles_left -= lua_gc(L, LUA_GCSTEP, 0);
     }
 }

@@ -23,3 +23,6 @@ typedef struct AssetSweep {
 
 // Once a frame, outside any script.
 void asset_objects_sweep(Runtime *runtime, AssetSweep *sweep, const KeelAssets *assets);
+
+// Calls `visit` with the asset of each of the state's objects, the garbage included.
+void asset_objects_visit(lua_State *L, void (*visit)(KeelAsset *, void *), void *context);

@@ -1,5 +1,6 @@
 #include "bindings/loading/bundles.h"
 
+#include "bindings/loading/asset_limit.h"
 #include "bindings/loading/holds.h"
 #include "bindings/runtime/handles.h"
 
@@ -170,7 +171,9 @@ static void deliver_progress(Runtime *runtime, Bundle *bundle)
 {
     KeelHandle id = bundle->entry.id;
     double progress = bundle->core.progress;
-    move_hold(runtime, bundle->hold, progress);
+    KeelHandle hold = bundle->hold;
+    asset_limit_enforce(bundle);
+    move_hold(runtime, hold, progress);
     bundle = registry_find(runtime, id, &bundle_kind);
     if (bundle) {
         entry_call(&bundle->entry, BUNDLE_ON_PROGRESS, push_fraction, &progress);

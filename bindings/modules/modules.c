@@ -3,6 +3,7 @@
 #include "bindings/input/events.h"
 #include "bindings/loading/bundles.h"
 #include "bindings/loading/holds.h"
+#include "bindings/mods/containment.h"
 #include "bindings/mods/startup.h"
 #include "bindings/prefabs/sources.h"
 #include "bindings/saves/levels.h"
@@ -26,6 +27,7 @@ const Module *const standard_modules[] = {
     &component_changes_module,
     &components_module,
     &console_module,
+    &containment_module,
     &debugger_module,
     &error_screen_module,
     &grid_module,

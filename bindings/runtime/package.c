@@ -5,6 +5,7 @@
 #include "bindings/runtime/scripts.h"
 #include "bindings/runtime/watchdog.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/heap.h"
 #include "bindings/vm/interrupt.h"
 #include "core/base/text.h"
 
@@ -26,18 +27,19 @@ Package *package_new(Runtime *runtime, PackageRole role)
 KeelStatus package_open(Package *package)
 {
     package->vm.name = package->manifest.name;
-    package->vm.budget = watchdog_budget(package);
     KeelStatus status = vm_open(&package->vm);
     if (status == KEEL_OK && !vm_try(&package->vm, globals_open, NULL, NULL)) {
         vm_close(&package->vm);
         return KEEL_NO_MEMORY;
     }
+    watchdog_limit(package);
     return status;
 }
 
 void package_stop(Package *package)
 {
     package->vm.is_stopped = true;
+    heap_set_limit(&package->vm, 0); // others may go on with what is on its account
     interrupt_begin(&package->vm, INTERRUPT_QUIETLY);
     registry_release_package(package);
 }

@@ -33,6 +33,9 @@ typedef struct RuntimeOptions {
     int64_t seed;
     bool is_watched; // a test or a screenshot will see what is drawn, with or without a window
 
+    double cpu_limit;    // seconds of CPU time that a mod may use in one frame; 1 by default
+    size_t memory_limit; // bytes for each mod; 256 MiB by default
+
     // The game's settings and saves go to `user_folder`, else to a folder of the game's name in
     // `data_folder`. With neither, nothing is stored.
     const char *user_folder;

@@ -2,10 +2,15 @@
 
 #include "bindings/runtime/registry.h"
 #include "bindings/vm/budget.h"
+#include "bindings/vm/heap.h"
 #include "bindings/vm/interrupt.h"
 #include "bindings/vm/meter.h"
 
-enum { DEFAULT_FRAME_LIMIT = 10 };
+enum { DEFAULT_FRAME_LIMIT = 10, DEFAULT_MOD_FRAME_LIMIT = 1, DEFAULT_MOD_MEMORY = 256 << 20 };
+
+// A mod's other limits, as multiples of those two.
+enum { LOADING_MULTIPLE = 10, ASSETS_MULTIPLE = 8 };
+static const double AVERAGE_SHARE = 0.25;
 
 // A script that goes on for this long after a request to stop is taken to be stuck.
 static const double STOP_GRACE_SECONDS = 0.2;
@@ -64,7 +69,24 @@ static void heed_stop(Runtime *runtime, double seconds)
     }
 }
 
-// This and the three above run in a signal handler.
+static void set_mod_budget(Package *mod)
+{
+    double asked = mod->runtime->options.cpu_limit;
+    double limit = asked > 0 ? asked : DEFAULT_MOD_FRAME_LIMIT;
+    mod->vm.budget = mod->has_loaded ? limit : limit * LOADING_MULTIPLE;
+    mod->vm.average_budget = mod->has_loaded ? limit * AVERAGE_SHARE : 0;
+}
+
+static void set_mod_budgets(const Runtime *runtime)
+{
+    for (VmCall *call = runtime->vms.call; call; call = call->outer) {
+        if (call->vm->is_contained) {
+            set_mod_budget(package_of_vm(call->vm));
+        }
+    }
+}
+
+// This and the five above run in a signal handler.
 static void answer_alarm(void *context, bool is_sample)
 {
     Runtime *runtime = context;
@@ -77,6 +99,7 @@ static void answer_alarm(void *context, bool is_sample)
     interrupt_unwanted_task(runtime);
     heed_stop(runtime, seconds);
     meter_catch_up(&runtime->vms, now);
+    set_mod_budgets(runtime);
     budget_charge(&runtime->vms, seconds);
     interrupt_arm(runtime->vms.call);
 }
@@ -149,7 +172,7 @@ void watchdog_close(Runtime *runtime)
     keel_free(watchdog);
 }
 
-double watchdog_budget(const Package *package)
+static double trusted_budget(const Package *package)
 {
     // Without a game, Keel's own scripts are a command such as `keel test`, which is one long
     // frame.
@@ -158,6 +181,28 @@ double watchdog_budget(const Package *package)
     }
     double limit = platform_of(package->runtime)->frame_limit;
     return limit > 0 ? limit : DEFAULT_FRAME_LIMIT;
+}
+
+static size_t mod_memory_limit(const Runtime *runtime)
+{
+    size_t asked = runtime->options.memory_limit;
+    return asked > 0 ? asked : DEFAULT_MOD_MEMORY;
+}
+
+void watchdog_limit(Package *package)
+{
+    package->vm.is_contained = package->role == PACKAGE_MOD;
+    if (package->vm.is_contained) {
+        set_mod_budget(package);
+        heap_set_limit(&package->vm, mod_memory_limit(package->runtime));
+    } else {
+        package->vm.budget = trusted_budget(package);
+    }
+}
+
+size_t watchdog_asset_limit(const Runtime *runtime)
+{
+    return mod_memory_limit(runtime) * ASSETS_MULTIPLE;
 }
 
 void watchdog_begin_frame(Runtime *runtime)

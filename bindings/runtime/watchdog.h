@@ -1,4 +1,4 @@
-// A runtime's watchdog: the limit on a frame's CPU time, interrupting a task, what each package
+// A runtime's watchdog: the limits on CPU time and memory, interrupting a task, what each package
 // has used, and the sampler. Calls come from the runtime's thread unless they say otherwise.
 #pragma once
 
@@ -51,8 +51,11 @@ Samples watchdog_stop_sampling(Runtime *runtime);
 KeelStatus watchdog_open(Runtime *runtime);
 void watchdog_close(Runtime *runtime);
 
-// The seconds of CPU time that the package may use in one frame, or 0 for no limit.
-double watchdog_budget(const Package *package);
+// Puts a package whose state has opened under the limits of its role.
+void watchdog_limit(Package *package);
+
+// The bytes of assets that one mod may keep in memory.
+size_t watchdog_asset_limit(const Runtime *runtime);
 
 // Gives every package its whole budget again.
 void watchdog_begin_frame(Runtime *runtime);

@@ -2,22 +2,68 @@
 
 #include "bindings/vm/interrupt.h"
 
-static bool has_used(const VmCall *call, double share)
+static bool has_used(const VmCall *call, const Vm *owner, double share)
 {
-    return call->vm->budget > 0 && call->spent >= call->vm->budget * share;
+    return owner->budget > 0 && call->spent >= owner->budget * share;
 }
 
-// While an inner call has used half a budget alone, it is the suspect, and may use the rest.
-static VmCall *find_culprit(VmCall *innermost)
+// An inner call that has used half a budget alone, its own or a caller's, may use all of its own.
+static bool is_suspect(const VmCall *call)
 {
+    for (const VmCall *owner = call; owner; owner = owner->outer) {
+        if (has_used(call, owner->vm, 0.5)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_over_average(const Vm *vm)
+{
+    double seconds = 0;
+    for (int i = 0; i < VM_AVERAGED_FRAMES; i++) {
+        if (vm->group->frame - vm->recent[i].frame < VM_AVERAGED_FRAMES) {
+            seconds += vm->recent[i].seconds;
+        }
+    }
+    return vm->average_budget > 0 && seconds >= vm->average_budget * VM_AVERAGED_FRAMES;
+}
+
+static VmCall *find_culprit(VmCall *innermost, Interrupt *reason)
+{
+    *reason = INTERRUPT_LIMIT;
     VmCall *call = innermost;
     for (; call->outer; call = call->outer) {
-        if (has_used(call, 0.5)) {
-            return has_used(call, 1) ? call : NULL;
+        if (is_suspect(call)) {
+            return has_used(call, call->vm, 1) ? call : NULL;
         }
     }
     const Vm *payer = call->vm;
-    return payer->budget > 0 && payer->spent >= payer->budget ? call : NULL;
+    if (payer->budget > 0 && payer->spent >= payer->budget) {
+        return call;
+    }
+    *reason = INTERRUPT_AVERAGE;
+    return is_over_average(payer) ? call : NULL;
+}
+
+static void charge_payer(VmGroup *group, double seconds)
+{
+    Vm *payer = group->meter.payer;
+    payer->spent = seconds + (payer->spent_in_frame == group->frame ? payer->spent : 0);
+    payer->spent_in_frame = group->frame;
+    if (payer->average_budget > 0) {
+        VmFrameTime *time = &payer->recent[group->frame % VM_AVERAGED_FRAMES];
+        time->seconds = seconds + (time->frame == group->frame ? time->seconds : 0);
+        time->frame = group->frame;
+    }
+}
+
+static void charge_from(VmCall *innermost, double seconds)
+{
+    charge_payer(innermost->vm->group, seconds);
+    for (VmCall *call = innermost; call; call = call->outer) {
+        call->spent += seconds;
+    }
 }
 
 // A caller is spared once. Else a loop around a call that never ends would never end either.
@@ -33,24 +79,46 @@ static VmCall *spare_callers(VmCall *culprit)
     return culprit;
 }
 
+static void interrupt_culprit(VmCall *culprit, Interrupt reason)
+{
+    charge_from(culprit, -culprit->spent);
+    if (culprit->vm->is_contained) {
+        interrupt_contained(culprit->vm, reason);
+        return;
+    }
+    culprit->vm->group->meter.payer->spent = 0; // the frame's other callbacks still get their turn
+    interrupt_call(spare_callers(culprit), reason);
+}
+
 void budget_charge(VmGroup *group, double seconds)
 {
     // One that is slow to unwind, as from a long C function, must not get its callers blamed.
     if (!group->call || group->call->interrupt != INTERRUPT_NONE) {
         return;
     }
-    Vm *payer = group->meter.payer;
-    for (VmCall *call = group->call; call; call = call->outer) {
-        call->spent += seconds;
+    charge_from(group->call, seconds);
+    Interrupt reason = INTERRUPT_NONE;
+    VmCall *culprit = find_culprit(group->call, &reason);
+    if (culprit) {
+        culprit->is_runaway = !culprit->vm->is_contained && has_used(culprit, culprit->vm, 0.5);
+        interrupt_culprit(culprit, reason);
     }
-    payer->spent = seconds + (payer->spent_in_frame == group->frame ? payer->spent : 0);
-    payer->spent_in_frame = group->frame;
-    VmCall *culprit = find_culprit(group->call);
-    if (!culprit) {
-        return;
+}
+
+void budget_refund(const VmCall *call)
+{
+    VmCall *caller = call->outer;
+    if (caller && caller->vm != call->vm && caller->vm->is_contained && !caller->was_spared &&
+        has_used(call, caller->vm, 1)) {
+        caller->was_spared = true;
+        charge_from(caller, -call->spent);
     }
-    culprit->is_runaway = has_used(culprit, 0.5);
-    culprit->spent = 0;
-    payer->spent = 0; // the frame's other callbacks still get their turn
-    interrupt_call(spare_callers(culprit), INTERRUPT_LIMIT);
+}
+
+void budget_forgive(Vm *vm)
+{
+    vm->spent = 0;
+    for (int i = 0; i < VM_AVERAGED_FRAMES; i++) {
+        vm->recent[i].seconds = 0;
+    }
 }

@@ -1,5 +1,7 @@
 #include "bindings/vm/interrupt.h"
 
+#include "bindings/vm/budget.h"
+#include "bindings/vm/heap.h"
 #include "bindings/vm/place.h"
 #include "bindings/vm/report.h"
 #include "bindings/vm/sampler.h"
@@ -8,49 +10,97 @@
 
 static void describe(KeelBuffer *text, const VmCall *target)
 {
-    if (target->interrupt != INTERRUPT_LIMIT) {
+    const Vm *vm = target->vm;
+    switch (target->interrupt) {
+    case INTERRUPT_LIMIT:
+        keel_buffer_format(text,
+                           "stopped at the limit of %g s of CPU time %s; look for an endless "
+                           "loop, or spread long work over frames with task.wait()",
+                           vm->budget,
+                           vm->is_contained && vm->average_budget == 0 ? "while loading"
+                                                                       : "in one frame");
+        break;
+    case INTERRUPT_AVERAGE:
+        keel_buffer_format(text,
+                           "stopped at the limit of %g s of CPU time a frame, on average over %d "
+                           "frames; do less in each",
+                           vm->average_budget, VM_AVERAGED_FRAMES);
+        break;
+    case INTERRUPT_MEMORY:
+        keel_buffer_format(text,
+                           "stopped at the limit of %zu MiB of memory; look for data that only "
+                           "grows, or endless recursion",
+                           vm->heap.limit >> 20);
+        break;
+    default:
         keel_buffer_append_text(text, INTERRUPT_MESSAGE);
+    }
+}
+
+// The report has the advice and the traceback, so the reason is what comes before those.
+static void note_breach(Vm *vm, const char *text)
+{
+    if (vm->is_breached || vm->is_stopped) {
         return;
     }
-    keel_buffer_format(text,
-                       "stopped at the limit of %g s of CPU time in one frame; look for an endless "
-                       "loop, or spread long work over frames with task.wait()",
-                       target->vm->budget);
+    vm->is_breached = true;
+    vm->breach = keel_copy_bytes(vm->memory, text, strcspn(text, ";\n"));
+    interrupt_begin(vm, INTERRUPT_QUIETLY);
+    report_text(vm, text);
 }
 
 static void deliver(VmCall *target, const char *text)
 {
-    if (target->vm->group->claim_interrupt(target, text)) {
+    Vm *vm = target->vm;
+    if (vm->group->claim_interrupt(target, text)) {
         target->is_runaway = false;
-    } else if (target->interrupt != INTERRUPT_LIMIT) {
-        vm_log(target->vm, KEEL_LOG_WARNING, "%s", text);
+        budget_forgive(vm);
+    } else if (target->interrupt == INTERRUPT_ASKED) {
+        vm_log(vm, KEEL_LOG_WARNING, "%s", text);
+    } else if (vm->is_contained) {
+        note_breach(vm, text);
     } else if (target->error) {
         keel_error_set(target->error, "%s", text);
         target->error = NULL;
     } else {
-        report_text(target->vm, text);
+        report_text(vm, text);
     }
 }
 
-static void report_interrupt(VmCall *target, Place place, const char *traceback)
+// `L` is where the script stands, or NULL if it has gone. The memory limit is lifted meanwhile.
+static void report_interrupt(VmCall *target, lua_State *L)
 {
-    KeelBuffer text = {.memory = target->vm->memory};
-    if (traceback) {
+    Vm *vm = target->vm;
+    VmHeap heap = vm->heap;
+    Place place = {heap.refused_source, heap.refused_size > 0 ? heap.refused_line : 0};
+    keel_memory_set_limit(vm->memory, 0);
+    if (L && place.line == 0) {
+        place = place_of_caller(L);
+    }
+    if (L) {
+        vm->heap.limit = 0;
+        luaL_traceback(L, L, NULL, 0);
+        vm->heap.limit = heap.limit;
+    }
+    KeelBuffer text = {.memory = vm->memory};
+    if (place.line > 0) {
         keel_buffer_format(&text, "%s:%d: ", place.source, place.line);
     }
     describe(&text, target);
-    if (traceback) {
-        report_append_traceback(&text, traceback);
+    if (L) {
+        report_append_traceback(&text, lua_tostring(L, -1));
+        lua_pop(L, 1);
     }
     target->is_unreported = false;
     deliver(target, text.failed ? INTERRUPT_MESSAGE : text.bytes);
     keel_buffer_free(&text);
+    heap_set_limit(vm, heap.limit);
 }
 
 void interrupt_report_unplaced(VmCall *call)
 {
     if (call->is_unreported) {
-        report_interrupt(call, (Place){0}, NULL);
+        report_interrupt(call, NULL);
     }
 }
 
@@ -58,10 +108,8 @@ void interrupt_report_unplaced(VmCall *call)
 static void report_from(lua_State *L, VmCall *innermost)
 {
     for (VmCall *call = innermost; call; call = call->outer) {
-        if (call->is_unreported && (call == innermost || call->interrupt != INTERRUPT_LIMIT)) {
-            luaL_traceback(L, L, NULL, 0);
-            report_interrupt(call, place_of_caller(L), lua_tostring(L, -1));
-            lua_pop(L, 1);
+        if (call->is_unreported && (call == innermost || call->interrupt == INTERRUPT_ASKED)) {
+            report_interrupt(call, L);
         }
     }
 }
@@ -95,10 +143,13 @@ static void attend(lua_State *L, const lua_Debug *event)
     if (call->samples > 0) {
         sampler_place(call, place_of_caller(L));
     }
+    if (!interrupt_is_unwinding(vm) && heap_is_due(vm) && !heap_check(L)) {
+        interrupt_contained(vm, INTERRUPT_MEMORY);
+    }
     if (interrupt_is_unwinding(vm)) {
         interrupt_arm(call);
+        report_from(L, call);
         if (event->event == LUA_HOOKCOUNT) {
-            report_from(L, call);
             raise_past_handlers(L);
         }
     }
@@ -141,7 +192,7 @@ void interrupt_arm(const VmCall *call)
         return;
     }
     bool is_urgent = interrupt_is_unwinding(call->vm);
-    if (is_urgent || call->samples > 0) {
+    if (is_urgent || call->samples > 0 || heap_is_due(call->vm)) {
         set_hook(call->vm, is_urgent);
     }
 }
@@ -164,4 +215,24 @@ void interrupt_call(VmCall *target, Interrupt reason)
         }
     }
     interrupt_arm(innermost);
+}
+
+void interrupt_contained(Vm *vm, Interrupt reason)
+{
+    VmCall *target = vm->group->call;
+    while (target->vm != vm) {
+        target = target->outer;
+    }
+    if (target->interrupt == INTERRUPT_NONE) {
+        target->is_unreported = true;
+        target->interrupt = (sig_atomic_t)reason;
+    }
+    interrupt_arm(vm->group->call);
+}
+
+void interrupt_heed_refusal(Vm *vm)
+{
+    if (heap_was_refused(vm) && vm->depth > 0) {
+        interrupt_contained(vm, INTERRUPT_MEMORY);
+    }
 }

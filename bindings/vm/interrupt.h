@@ -9,6 +9,8 @@ typedef enum Interrupt {
     INTERRUPT_QUIETLY, // the script asked for it, or its package has stopped
     INTERRUPT_ASKED,   // the user did
     INTERRUPT_LIMIT,   // a budget is spent
+    INTERRUPT_AVERAGE, // too much of it was, frame after frame
+    INTERRUPT_MEMORY,
 } Interrupt;
 
 // The results of an interrupted task, and the error of an interrupted vm_try, are this text.
@@ -20,6 +22,13 @@ void interrupt_begin(Vm *vm, Interrupt reason);
 // Unwinds `target` and the calls inside it, and reports where it was. Calls that begin meanwhile,
 // such as the listeners of a hold that the unwinding releases, run as usual. Safe in the alarm.
 void interrupt_call(VmCall *target, Interrupt reason);
+
+// Unwinds the innermost call into a contained state, and has the state stopped unless the report is
+// claimed. Other states that it has called finish their work first. Safe in the alarm.
+void interrupt_contained(Vm *vm, Interrupt reason);
+
+// Does that if the state was refused memory, of which no error value is proof.
+void interrupt_heed_refusal(Vm *vm);
 
 // Whether the innermost call, which is into `vm`, is being unwound.
 static inline bool interrupt_is_unwinding(const Vm *vm)
@@ -40,15 +49,15 @@ static inline void interrupt_poll(lua_State *L)
     }
 }
 
-// Sets the hook on the coroutine that runs the innermost call, if that call is being unwound or
-// has samples that wait for their line. Safe in the alarm.
+// Sets the hook on the coroutine that runs the innermost call, if that call is being unwound, has
+// samples that wait for their line, or is due for a check of its memory. Safe in the alarm.
 void interrupt_arm(const VmCall *call);
 
 // Hooks belong to a coroutine, so whoever passes control to another says so here.
 static inline void interrupt_follow(Vm *vm, lua_State *thread)
 {
     vm->running = thread;
-    if (interrupt_is_unwinding(vm)) {
+    if (interrupt_is_unwinding(vm) || vm->heap.refused_size > 0) {
         interrupt_arm(vm->group->call);
     }
 }

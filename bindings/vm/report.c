@@ -215,6 +215,7 @@ void report_error(lua_State *L, int status)
 {
     Vm *vm = vm_of(L);
     Failures *failures = vm->failures;
+    interrupt_heed_refusal(vm);
     if (interrupt_is_unwinding(vm)) {
         // The interrupt has said all there is to say.
     } else if (status == LUA_ERRMEM) {

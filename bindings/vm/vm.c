@@ -1,7 +1,9 @@
 #include "bindings/vm/vm.h"
 
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/budget.h"
 #include "bindings/vm/coroutines.h"
+#include "bindings/vm/heap.h"
 #include "bindings/vm/interrupt.h"
 #include "bindings/vm/meter.h"
 #include "bindings/vm/report.h"
@@ -20,21 +22,6 @@ typedef struct Call {
     void *context;
 } Call;
 
-static void *resize_for_lua(void *context, void *block, size_t old_size, size_t new_size)
-{
-    Vm *vm = context;
-    const KeelAllocator *allocator = &vm->group->platform->allocator;
-    if (!block && new_size == 0) {
-        return NULL;
-    }
-    size_t held = block ? old_size : 0; // without a block, `old_size` is a type tag
-    void *resized = allocator->resize(allocator->context, block, held, new_size);
-    if (resized || new_size == 0) {
-        vm->lua_bytes += new_size - held;
-    }
-    return resized;
-}
-
 static void open_state(lua_State *L, void *context)
 {
     Vm *vm = context;
@@ -49,7 +36,7 @@ KeelStatus vm_open(Vm *vm)
     vm->script_threads = (VmThreadKind){.vm = vm};
     vm->task_threads = (VmThreadKind){.vm = vm, .is_task = true};
     vm->killed_threads = (VmThreadKind){.vm = vm};
-    vm->main = lua_newstate(resize_for_lua, vm);
+    vm->main = lua_newstate(heap_resize, vm);
     if (!vm->main) {
         return KEEL_NO_MEMORY;
     }
@@ -65,12 +52,15 @@ KeelStatus vm_open(Vm *vm)
 
 void vm_close(Vm *vm)
 {
+    heap_set_limit(vm, 0);
     if (vm->main) {
         lua_close(vm->main);
     }
     vm->main = NULL;
     vm->running = NULL;
     vm->spare = NULL;
+    keel_free(vm->breach);
+    vm->breach = NULL;
     report_close(vm);
     keel_map_free_with_values(&vm->sources);
 }
@@ -116,6 +106,9 @@ static void begin_call(VmCall *call)
     group->current = vm;
     atomic_signal_fence(memory_order_seq_cst); // the alarm must find the call complete
     group->call = call;
+    if (vm->is_contained) {
+        interrupt_arm(call); // its account may have grown meanwhile
+    }
 }
 
 static void end_call(VmCall *call)
@@ -130,6 +123,9 @@ static void end_call(VmCall *call)
     }
     if (caller != vm) {
         meter_read(group);
+    }
+    if (call->spent > 0) {
+        budget_refund(call);
     }
     group->current = caller;
     if (--vm->depth == 0) {
@@ -155,6 +151,9 @@ static bool enter(Vm *vm, Call work, KeelError *error)
     lua_pushcfunction(L, run_body);
     lua_pushlightuserdata(L, &work);
     int status = lua_pcall(L, 1, 0, top + 1);
+    if (vm->is_contained) {
+        interrupt_heed_refusal(vm);
+    }
     if (status != LUA_OK && error) {
         bool is_interrupted = interrupt_is_unwinding(vm);
         keel_error_set(call.error, "%s", is_interrupted ? INTERRUPT_MESSAGE : report_message(L));
@@ -164,6 +163,9 @@ static bool enter(Vm *vm, Call work, KeelError *error)
 
     lua_settop(L, top);
     end_call(&call);
+    if (vm->is_breached && !vm->is_stopped) {
+        vm->group->on_breach(vm, vm->breach ? vm->breach : "not enough memory");
+    }
     return status == LUA_OK && call.interrupt == INTERRUPT_NONE;
 }
 

@@ -39,6 +39,22 @@ typedef struct VmMeter {
     volatile sig_atomic_t is_left_to_alarm;
 } VmMeter;
 
+// Kept by heap.c.
+typedef struct VmHeap {
+    size_t limit; // 0 is none
+    size_t check_at;
+    size_t refused_size; // of the block that Lua last went without, or 0
+    const char *refused_source;
+    int refused_line;
+} VmHeap;
+
+enum { VM_AVERAGED_FRAMES = 20 };
+
+typedef struct VmFrameTime {
+    unsigned frame;
+    double seconds;
+} VmFrameTime;
+
 // What the states of one runtime share, because they call each other on one C stack.
 typedef struct VmGroup {
     const KeelPlatform *platform;
@@ -51,6 +67,9 @@ typedef struct VmGroup {
 
     // Offered the report of every interrupt. True keeps it from the log.
     bool (*claim_interrupt)(VmCall *target, const char *report);
+
+    // Must stop a contained state, which has broken a limit. It comes as a call into that ends.
+    void (*on_breach)(Vm *vm, const char *reason);
 
     // Told of every error that nobody caught. `text` is NULL for a repeat, which is only counted.
     void (*on_error)(Vm *vm, const char *text);
@@ -86,6 +105,13 @@ struct Vm {
     double own_seconds; // see meter.h
     double charged_seconds;
     volatile lua_Hook script_hook; // the one that an interrupt or a sample stands in for
+
+    bool is_contained;     // a broken limit stops it for good
+    double average_budget; // seconds a frame, over the recent ones; 0 is no limit
+    VmFrameTime recent[VM_AVERAGED_FRAMES];
+    VmHeap heap;
+    char *breach; // the reason for on_breach, if there was memory for it
+    bool is_breached;
 
     bool is_stopped;                 // it runs no more Lua
     volatile sig_atomic_t interrupt; // see interrupt.h

@@ -10,6 +10,8 @@ struct KeelMemory {
     KeelAllocator allocator;
     // The bytes in use, plus OPEN_WEIGHT until the account is closed. Zero means unreachable.
     atomic_size_t weight;
+    atomic_size_t limit;
+    atomic_bool was_refused;
 };
 
 enum { OPEN_WEIGHT = 1 };
@@ -38,6 +40,8 @@ KeelMemory *keel_memory_open(KeelAllocator allocator)
     if (memory) {
         memory->allocator = allocator;
         atomic_init(&memory->weight, OPEN_WEIGHT);
+        atomic_init(&memory->limit, 0);
+        atomic_init(&memory->was_refused, false);
     }
     return memory;
 }
@@ -61,6 +65,27 @@ size_t keel_memory_used(const KeelMemory *memory)
     return atomic_load(&memory->weight) - OPEN_WEIGHT;
 }
 
+void keel_memory_set_limit(KeelMemory *memory, size_t bytes)
+{
+    atomic_store(&memory->limit, bytes);
+    atomic_store(&memory->was_refused, false);
+}
+
+bool keel_memory_was_refused(const KeelMemory *memory)
+{
+    return atomic_load(&memory->was_refused);
+}
+
+static bool may_grow(KeelMemory *memory, size_t growth)
+{
+    size_t limit = atomic_load(&memory->limit);
+    if (limit > 0 && keel_memory_used(memory) + growth > limit) {
+        atomic_store(&memory->was_refused, true);
+        return false;
+    }
+    return true;
+}
+
 KeelMemory *keel_memory_of(const void *block)
 {
     return ((const Header *)block - 1)->memory;
@@ -75,6 +100,9 @@ void *keel_reallocate(KeelMemory *memory, void *block, size_t size)
     KeelMemory *account = old ? old->memory : memory;
     size_t old_size = old ? old->size : 0;
     size_t new_size = sizeof(Header) + size;
+    if (new_size > old_size && !may_grow(account, new_size - old_size)) {
+        return NULL;
+    }
     Header *header = account->allocator.resize(account->allocator.context, old, old_size, new_size);
     if (!header) {
         return NULL;

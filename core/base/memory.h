@@ -3,6 +3,7 @@
 // All of this may be called from any thread, if the allocator may.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 // Like realloc, and told the old size. A new size of 0 frees the block and returns NULL.
@@ -21,6 +22,13 @@ void keel_memory_close(KeelMemory *memory);
 
 // Bytes in use, with each block's bookkeeping.
 size_t keel_memory_used(const KeelMemory *memory);
+
+// Refuses whatever would take the account beyond `bytes`; 0 is no limit. Threads that allocate at
+// the same moment may each pass it by one block.
+void keel_memory_set_limit(KeelMemory *memory, size_t bytes);
+
+// Whether the limit has refused anything since it was set.
+bool keel_memory_was_refused(const KeelMemory *memory);
 
 // The account that a block is charged to.
 KeelMemory *keel_memory_of(const void *block);

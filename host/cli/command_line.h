@@ -30,7 +30,9 @@ typedef struct CommandLine {
 
     bool is_headless;
     Pace pace;
-    double rate; // 0 for the default
+    double rate;          // 0 for the default
+    int64_t cpu_limit;    // in milliseconds; 0 for the default
+    int64_t memory_limit; // in MiB; 0 for the default
     bool has_seed;
     int64_t seed;
     const char *game_path;

@@ -8,6 +8,8 @@
 
 static const double LOWEST_RATE = 0.001;
 
+enum { HIGHEST_LIMIT = 1000000 };
+
 static KeelStatus refuse(const Flag *flag, const char *wanted, const char *value, KeelError *error)
 {
     return keel_fail(error, KEEL_INVALID, "%s takes %s, not '%s'", flag->name, wanted, value);
@@ -41,6 +43,27 @@ static KeelStatus read_rate(CommandLine *line, const Flag *flag, const char *val
                          flag->name, LOWEST_RATE, KEEL_RATE_LIMIT, value);
     }
     return KEEL_OK;
+}
+
+static KeelStatus read_limit(int64_t *limit, const Flag *flag, const char *value, KeelError *error)
+{
+    if (!parse_integer(value, limit) || *limit < 1 || *limit > HIGHEST_LIMIT) {
+        return keel_fail(error, KEEL_INVALID, "%s takes a whole number from 1 to %d, not '%s'",
+                         flag->name, HIGHEST_LIMIT, value);
+    }
+    return KEEL_OK;
+}
+
+static KeelStatus read_cpu_limit(CommandLine *line, const Flag *flag, const char *value,
+                                 KeelError *error)
+{
+    return read_limit(&line->cpu_limit, flag, value, error);
+}
+
+static KeelStatus read_memory_limit(CommandLine *line, const Flag *flag, const char *value,
+                                    KeelError *error)
+{
+    return read_limit(&line->memory_limit, flag, value, error);
 }
 
 static KeelStatus read_seed(CommandLine *line, const Flag *flag, const char *value,
@@ -160,6 +183,10 @@ const Flag flags[] = {
      "load a mod after the game (repeatable)", .read = add_text, INTO(mods)},
     {"--game", NULL, "GAME", FOR_TEST | FOR_NEW | FOR_CHECK,
      "the game that the mod is for", .read = set_text, INTO(game_path)},
+    {"--cpu-limit", NULL, "MS", FOR_RUN | FOR_TEST,
+     "a mod's CPU time a frame (default 1000)", .read = read_cpu_limit},
+    {"--memory-limit", NULL, "MIB", FOR_RUN | FOR_TEST,
+     "a mod's memory (default 256)", .read = read_memory_limit},
     {"--user-dir", NULL, "DIR", FOR_RUN | FOR_SETTINGS | FOR_MODS,
      "keep the user's files in DIR", .read = set_text, INTO(user_folder)},
     {"--set", NULL, "PACKAGE:BLOCK.KEY=VALUE", FOR_RUN | FOR_TEST | FOR_SETTINGS,

@@ -15,6 +15,8 @@ RuntimeOptions game_options(const Host *host, const CommandLine *line)
         .builtin_files = builtin_files,
         .builtin_file_count = builtin_file_count,
         .rate = line->rate,
+        .cpu_limit = (double)line->cpu_limit / 1000,
+        .memory_limit = (size_t)line->memory_limit << 20,
         .is_watched = line->screenshot_path != NULL,
         // Lua's own seed is the same for a whole second where addresses are not randomised.
         .has_seed = true,

@@ -16,7 +16,8 @@ end
 local function run_with_mod(game, mod)
   game = package_of("base", { ["init.lua"] = game })
   mod = package_of("other", { ["init.lua"] = mod })
-  return support.run({ "run", game, "--mod", mod }, { env = SHORT_LIMIT, timeout = 20 })
+  local arguments = { "run", game, "--mod", mod, "--cpu-limit", "100" }
+  return support.run(arguments, { env = SHORT_LIMIT, timeout = 20 })
 end
 
 local function assert_stopped_once(result, place, stdout, status)
