@@ -229,13 +229,10 @@ KeelStatus manager_install(ModManager *manager, const char *path, KeelError *err
 
 static KeelStatus fail_not_installed(ModManager *manager, const char *name, KeelError *error)
 {
-    KeelStatus status = manager_search(manager, &manager->quiet, error);
+    const Mod *mod = NULL;
+    KeelStatus status = manager_find(manager, name, &mod, error);
     if (status != KEEL_OK) {
         return status;
-    }
-    const Mod *mod = catalog_find(&manager->catalog, name);
-    if (!mod) {
-        return manager_fail_unknown(manager, name, error);
     }
     return keel_fail(error, KEEL_REFUSED, "%s is not in the user folder; 'disable %s' turns it off",
                      mod->path, name);

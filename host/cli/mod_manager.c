@@ -76,8 +76,13 @@ KeelStatus manager_search(ModManager *manager, const KeelPlatform *platform, Kee
     return status;
 }
 
-KeelStatus manager_fail_unknown(const ModManager *manager, const char *name, KeelError *error)
+KeelStatus manager_find(ModManager *manager, const char *name, const Mod **mod, KeelError *error)
 {
+    KeelStatus status = manager_search(manager, &manager->quiet, error);
+    *mod = catalog_find(&manager->catalog, name);
+    if (status != KEEL_OK || *mod) {
+        return status;
+    }
     KeelNearest nearest = {.wanted = name};
     for (size_t i = 0; i < manager->catalog.mods.count; i++) {
         keel_nearest_offer(&nearest, manager->catalog.mods.items[i]->manifest.name);

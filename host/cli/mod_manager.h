@@ -22,8 +22,8 @@ void manager_close(ModManager *manager);
 // Fills the catalog afresh with what a run would make of the mods, if no script failed.
 KeelStatus manager_search(ModManager *manager, const KeelPlatform *platform, KeelError *error);
 
-// Says that the catalog has no such mod, and gives KEEL_NOT_FOUND.
-KeelStatus manager_fail_unknown(const ModManager *manager, const char *name, KeelError *error);
+// Searches quietly, and gives the mod of that name, which is good until the next search.
+KeelStatus manager_find(ModManager *manager, const char *name, const Mod **mod, KeelError *error);
 
 // Prints a line that is safe for a terminal.
 void manager_say(const ModManager *manager, const char *format, ...) KEEL_PRINTF(2, 3);

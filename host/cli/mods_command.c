@@ -87,13 +87,10 @@ static KeelStatus list(ModManager *manager, const char *unused, KeelError *error
 
 static KeelStatus check_switchable(ModManager *manager, const char *name, KeelError *error)
 {
-    KeelStatus status = manager_search(manager, &manager->quiet, error);
+    const Mod *mod = NULL;
+    KeelStatus status = manager_find(manager, name, &mod, error);
     if (status != KEEL_OK) {
         return status;
-    }
-    const Mod *mod = catalog_find(&manager->catalog, name);
-    if (!mod) {
-        return manager_fail_unknown(manager, name, error);
     }
     if (!keel_package_name_is_valid(name)) {
         return keel_fail(error, KEEL_INVALID, "%s cannot be read; mend or remove it", mod->path);
