@@ -4,12 +4,21 @@
 #include "bindings/loading/holds.h"
 #include "bindings/runtime/handles.h"
 
+static KeelFileOrigin find_origin(void *runtime, KeelFileOrigin own)
+{
+    return package_find_origin(runtime, own);
+}
+
 Bundles *bundles_of(const Runtime *runtime)
 {
     Bundles *bundles = runtime_state(runtime, &bundle_module);
     if (!bundles->core.assets.platform) {
-        bundles->core.assets =
-            (KeelAssets){.platform = runtime->platform, .memory = runtime->memory};
+        bundles->core.assets = (KeelAssets){
+            .platform = runtime->platform,
+            .memory = runtime->memory,
+            .find_origin = find_origin,
+            .context = (void *)runtime,
+        };
     }
     return bundles;
 }
@@ -201,6 +210,10 @@ static void deliver_end(Runtime *runtime, Bundle *bundle)
 void bundles_deliver(Runtime *runtime, void *state)
 {
     Bundles *bundles = state;
+    if (runtime->have_overrides_changed) {
+        runtime->have_overrides_changed = false;
+        keel_assets_follow_origins(&bundles->core.assets);
+    }
     keel_bundles_pump(&bundles->core);
     KeelBundleEvent event;
     while (keel_bundles_next_event(&bundles->core, &event)) {

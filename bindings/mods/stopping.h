@@ -8,3 +8,6 @@
 // the packages are freed between frames. Harmless on one that has stopped. It does not raise, but
 // may run other packages' scripts, so call it only where any entry may be released.
 void mod_stop(Package *mod, const char *reason);
+
+// The same at the game's wish, which is no error.
+void mod_unload(Package *mod);

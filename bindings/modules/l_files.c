@@ -9,14 +9,14 @@
 #include <string.h>
 
 // Running out of memory raises. The other failures are expected ones.
-static bool find_file(lua_State *L, KeelFiles **files, const KeelFile **file, KeelError *error)
+static bool find_file(lua_State *L, KeelFileOrigin *found, KeelError *error)
 {
     const char *path = check_text(L, 1);
     Package *package = NULL;
     KeelStatus status = package_resolve(package_of(L), path, &package, &path, error);
     if (status == KEEL_OK) {
-        *files = package->files;
-        status = keel_files_find(package->files, path, file, error);
+        found->files = package->files;
+        status = keel_files_find(package->files, path, &found->file, error);
     }
     check_memory(L, status != KEEL_NO_MEMORY);
     return status == KEEL_OK;
@@ -29,11 +29,13 @@ static int l_files_read(lua_State *L)
 {
     check_text(L, 1);
     KeelBuffer *bytes = push_scratch(L);
-    KeelFiles *files = NULL;
-    const KeelFile *file = NULL;
+    KeelFileOrigin own = {0};
     KeelError error;
-    if (!find_file(L, &files, &file, &error) ||
-        keel_files_read(files, file, KEEL_FILE_LIMIT, bytes, &error) != KEEL_OK) {
+    if (!find_file(L, &own, &error)) {
+        return push_failure(L, error.message);
+    }
+    KeelFileOrigin origin = package_find_origin(runtime_of(L), own);
+    if (keel_files_read(origin.files, origin.file, KEEL_FILE_LIMIT, bytes, &error) != KEEL_OK) {
         return push_failure(L, error.message);
     }
     push_buffer_text(L, bytes);
@@ -45,9 +47,8 @@ static int l_files_read(lua_State *L)
 /// @return boolean exists
 static int l_files_exists(lua_State *L)
 {
-    KeelFiles *files = NULL;
-    const KeelFile *file = NULL;
-    lua_pushboolean(L, find_file(L, &files, &file, NULL));
+    KeelFileOrigin own = {0};
+    lua_pushboolean(L, find_file(L, &own, NULL));
     return 1;
 }
 

@@ -41,6 +41,7 @@ const Module *const standard_modules[] = {
     &loading_module,
     &log_module,
     &messages_module,
+    &mods_module,
     &players_module,
     &prefab_module,
     &profile_module,

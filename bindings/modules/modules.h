@@ -14,6 +14,7 @@ extern const Module handle_module;
 extern const Module json_module;
 extern const Module log_module;
 extern const Module messages_module;
+extern const Module mods_module;
 extern const Module prefab_module;
 extern const Module profile_module;
 extern const Module settings_module;

@@ -19,6 +19,7 @@ typedef struct Delivery {
     void *context;
     const char *channel; // follows the arguments of a message
     bool as_task;
+    const Package *only; // or NULL for every package
 } Delivery;
 
 static void release_listener(Entry *entry)
@@ -118,7 +119,8 @@ static KeelStatus dispatch(Runtime *runtime, size_t first, Delivery delivery)
     runtime->dispatch_depth++;
     for (size_t i = first; i < end; i++) {
         delivery.entry = registry_find(runtime, turns->items[i].id, &listener_kind);
-        if (!delivery.entry || delivery.entry->is_set_aside) {
+        if (!delivery.entry || delivery.entry->is_set_aside ||
+            (delivery.only && delivery.entry->package != delivery.only)) {
             continue;
         }
         const Vm *vm = &delivery.entry->package->vm;
@@ -144,6 +146,13 @@ static KeelStatus dispatch_list(Runtime *runtime, const Callbacks *callbacks, De
 KeelStatus callbacks_call(Runtime *runtime, Callbacks *callbacks, PushArguments push, void *context)
 {
     return dispatch_list(runtime, callbacks, (Delivery){.push = push, .context = context});
+}
+
+KeelStatus callbacks_call_in(Package *package, Callbacks *callbacks, PushArguments push,
+                             void *context)
+{
+    Delivery delivery = {.push = push, .context = context, .only = package};
+    return dispatch_list(package->runtime, callbacks, delivery);
 }
 
 KeelStatus callbacks_spawn(Runtime *runtime, Callbacks *callbacks)

@@ -27,6 +27,10 @@ int callbacks_add(lua_State *L, Callbacks *callbacks);
 KeelStatus callbacks_call(Runtime *runtime, Callbacks *callbacks, PushArguments push,
                           void *context);
 
+// Calls only those that the package added.
+KeelStatus callbacks_call_in(Package *package, Callbacks *callbacks, PushArguments push,
+                             void *context);
+
 // Starts each one as a task, with no arguments.
 KeelStatus callbacks_spawn(Runtime *runtime, Callbacks *callbacks);
 

@@ -135,10 +135,24 @@ static KeelStatus admit(Package *package, KeelError *error)
     return choose_user_folder(runtime, name, error);
 }
 
+static bool is_admitted(const Package *package)
+{
+    const Runtime *runtime = package->runtime;
+    for (size_t i = 0; i < runtime->packages.count; i++) {
+        if (runtime->packages.items[i] == package) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void discard(Package *package)
 {
     Runtime *runtime = package->runtime;
     package_stop(package);
+    if (runtime->vms.current && is_admitted(package)) {
+        return; // a script asked for it, and whatever called that may be going through the list
+    }
     for (size_t i = 0; i < runtime->packages.count; i++) {
         if (runtime->packages.items[i] == package) {
             keel_array_remove(&runtime->packages, i);
@@ -148,6 +162,20 @@ static void discard(Package *package)
         runtime->game = NULL;
     }
     package_free(package);
+}
+
+void loader_free_stopped(Runtime *runtime)
+{
+    for (size_t i = runtime->packages.count; i-- > 0;) {
+        if (runtime->packages.items[i]->vm.is_stopped) {
+            discard(runtime->packages.items[i]);
+        }
+    }
+    // A release may have run a script that stopped one more.
+    runtime->has_stopped_packages = false;
+    for (size_t i = 0; i < runtime->packages.count; i++) {
+        runtime->has_stopped_packages |= runtime->packages.items[i]->vm.is_stopped;
+    }
 }
 
 static void compile_lone_script(lua_State *L, void *unused)

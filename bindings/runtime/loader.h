@@ -11,6 +11,9 @@ KeelStatus loader_add_builtin(Runtime *runtime);
 bool loader_load_read_mod(Runtime *runtime, const char *path, KeelFiles *files,
                           const KeelManifest *manifest, KeelError *reason);
 
+// Frees the packages that have stopped. No script may be running.
+void loader_free_stopped(Runtime *runtime);
+
 // Sets `runtime->load_failure`.
 void loader_note_failure(Runtime *runtime, const char *text);
 

@@ -24,8 +24,23 @@ Package *package_new(Runtime *runtime, PackageRole role)
     return package;
 }
 
+static void look_for_overrides(Package *package)
+{
+    package->has_overrides =
+        package->role == PACKAGE_MOD && keel_overrides_exist(package->files, package->vm.memory);
+}
+
+KeelStatus package_refresh_files(Package *package, KeelError *error)
+{
+    KeelStatus status = keel_files_refresh(package->files, error);
+    look_for_overrides(package);
+    return status;
+}
+
 KeelStatus package_open(Package *package)
 {
+    look_for_overrides(package);
+    package->runtime->have_overrides_changed |= package->has_overrides;
     package->vm.name = package->manifest.name;
     KeelStatus status = vm_open(&package->vm);
     if (status == KEEL_OK && !vm_try(&package->vm, globals_open, NULL, NULL)) {
@@ -36,11 +51,19 @@ KeelStatus package_open(Package *package)
     return status;
 }
 
-void package_stop(Package *package)
+void package_halt(Package *package)
 {
     package->vm.is_stopped = true;
     heap_set_limit(&package->vm, 0); // others may go on with what is on its account
+    package->runtime->has_stopped_packages = true;
+    package->runtime->have_overrides_changed |= package->has_overrides;
     interrupt_begin(&package->vm, INTERRUPT_QUIETLY);
+}
+
+void package_stop(Package *package)
+{
+    package_halt(package);
+    package->is_released = true;
     registry_release_package(package);
 }
 
@@ -93,6 +116,32 @@ Package *package_find(const Runtime *runtime, const char *name, size_t size)
         }
     }
     return is_running_as(runtime->builtin, name, size) ? runtime->builtin : NULL;
+}
+
+static const Package *find_owner(const Runtime *runtime, const KeelFiles *files)
+{
+    for (size_t i = 0; i < runtime->packages.count; i++) {
+        if (runtime->packages.items[i]->files == files) {
+            return runtime->packages.items[i];
+        }
+    }
+    return NULL;
+}
+
+KeelFileOrigin package_find_origin(const Runtime *runtime, KeelFileOrigin own)
+{
+    const Package *owner = find_owner(runtime, own.files);
+    for (size_t i = runtime->packages.count; owner && i-- > 0;) {
+        const Package *mod = runtime->packages.items[i];
+        if (!mod->has_overrides || mod->vm.is_stopped) {
+            continue;
+        }
+        const KeelFile *file = keel_override_find(mod->files, owner->vm.name, own.file);
+        if (file) {
+            return (KeelFileOrigin){mod->files, file};
+        }
+    }
+    return own;
 }
 
 static KeelStatus fail_unknown_package(const Runtime *runtime, const char *name, size_t size,

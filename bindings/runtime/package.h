@@ -3,6 +3,7 @@
 
 #include "bindings/runtime/runtime.h"
 #include "core/packages/manifest.h"
+#include "core/packages/overrides.h"
 
 typedef enum PackageRole {
     PACKAGE_GAME,
@@ -16,7 +17,9 @@ struct Package {
     Runtime *runtime;
     PackageRole role;
     bool has_loaded;
-    uint32_t order; // its place in the load order
+    bool has_overrides;
+    bool is_released; // package_stop has begun
+    uint32_t order;   // its place in the load order
 
     KeelManifest manifest;
     KeelFiles *files;
@@ -58,5 +61,15 @@ Package *package_find(const Runtime *runtime, const char *name, size_t size);
 KeelStatus package_resolve(Package *caller, const char *name, Package **package, const char **rest,
                            KeelError *error);
 
-// It runs no more Lua from now on, and all that it added is released.
+// What to read for a package's file: the override of the last running mod that has one, or
+// else the file itself.
+KeelFileOrigin package_find_origin(const Runtime *runtime, KeelFileOrigin own);
+
+// Looks at the package's folder again.
+KeelStatus package_refresh_files(Package *package, KeelError *error);
+
+// It runs no more Lua from now on. Follow it with package_stop.
+void package_halt(Package *package);
+
+// Halts it, and releases all that it added.
 void package_stop(Package *package);

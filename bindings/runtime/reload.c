@@ -271,9 +271,9 @@ ReloadResult runtime_reload(Runtime *runtime, ReloadRequest request)
 {
     ReloadResult result = {0};
     for (size_t i = 0; i < runtime->packages.count; i++) {
-        const Package *package = runtime->packages.items[i];
+        Package *package = runtime->packages.items[i];
         KeelError error;
-        if (keel_files_refresh(package->files, &error) != KEEL_OK) {
+        if (package_refresh_files(package, &error) != KEEL_OK) {
             vm_log(&package->vm, KEEL_LOG_WARNING, "%s", error.message);
         }
     }

@@ -153,6 +153,9 @@ void runtime_step(Runtime *runtime)
     } else {
         run_phases(runtime, 0, PHASE_COUNT - 1);
     }
+    if (runtime->has_stopped_packages) {
+        loader_free_stopped(runtime);
+    }
 }
 
 bool runtime_is_busy(const Runtime *runtime)

@@ -82,6 +82,8 @@ struct Runtime {
     struct Watchdog *watchdog;
     KEEL_ARRAY(Package *) packages; // in load order
     uint32_t next_order;
+    bool has_stopped_packages;   // they are freed when the frame ends
+    bool have_overrides_changed; // since the assets last followed them
     Package *game;
     Package *builtin;  // not among `packages`; its state opens on first use
     char *user_folder; // NULL until the game's name is known, or when nothing is stored

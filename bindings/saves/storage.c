@@ -80,7 +80,7 @@ static void release_storage(Entry *entry)
 {
     const Runtime *runtime = entry->package->runtime;
     lua_State *L = entry->package->vm.spare;
-    if (runtime->clock.frame == 0 || runtime->is_ended) {
+    if (!entry->package->has_loaded || runtime->is_ended) {
         return;
     }
     KeelValue data = {0};
@@ -313,6 +313,14 @@ int push_saved_version(lua_State *L, void *unused)
     const Stored *stored = find_stored(package_of(L));
     push_value(L, stored ? stored->version : (KeelValue){0});
     return 1;
+}
+
+void storage_announce_kept(Package *mod)
+{
+    Saves *saves = runtime_state(mod->runtime, &save_module);
+    if (find_stored(mod)) {
+        callbacks_call_in(mod, &saves->on_read, push_saved_version, NULL);
+    }
 }
 
 static void destroy(Runtime *runtime, void *state)

@@ -8,3 +8,6 @@ extern const Module storage_module;
 
 // A PushArguments: the version that the calling package had in the save just read, or nil.
 int push_saved_version(lua_State *L, void *unused);
+
+// Runs the save.on_read callbacks of a mod that has loaded late, if storage was kept for it.
+void storage_announce_kept(Package *mod);

@@ -27,11 +27,12 @@ static KeelStatus read_contents(KeelAsset *asset, KeelError *error)
 {
     const KeelAssets *assets = asset->assets;
     KeelBuffer buffer = {.memory = assets->memory};
-    KeelStatus status = keel_files_read(asset->files, asset->file, KEEL_FILE_LIMIT, &buffer, error);
+    KeelFileOrigin origin = asset->origin;
+    KeelStatus status = keel_files_read(origin.files, origin.file, KEEL_FILE_LIMIT, &buffer, error);
     asset->bytes = buffer.bytes;
     asset->size = buffer.size;
     asset->is_unchanged = status == KEEL_OK && is_like_original(asset);
-    const char *path = keel_file_path(asset->file);
+    const char *path = keel_file_path(origin.file);
     if (status != KEEL_OK || asset->is_unchanged || !names_an_image(path)) {
         return status;
     }
@@ -104,8 +105,29 @@ static void forget(KeelAsset *asset)
     keel_map_remove_id(&asset->assets->by_file, (uintptr_t)asset->file);
 }
 
+static KeelFileOrigin find_origin(const KeelAsset *asset)
+{
+    const KeelAssets *assets = asset->assets;
+    KeelFileOrigin own = {asset->files, asset->file};
+    return assets->find_origin ? assets->find_origin(assets->context, own) : own;
+}
+
+static bool has_new_origin(const KeelAsset *asset)
+{
+    return find_origin(asset).file != asset->origin.file;
+}
+
+// Not while a worker has the asset.
+static void set_origin(KeelAsset *asset, KeelFileOrigin origin)
+{
+    keel_files_retain(origin.files);
+    keel_files_release(asset->origin.files);
+    asset->origin = origin;
+}
+
 static void destroy(KeelAsset *asset)
 {
+    keel_files_release(asset->origin.files);
     keel_files_release(asset->files);
     keel_free(asset->failure);
     keel_free(asset);
@@ -147,6 +169,7 @@ static KeelAsset *create(KeelAssets *assets, KeelFiles *files, const KeelFile *f
     }
     keel_files_retain(files);
     *asset = (KeelAsset){.assets = assets, .files = files, .file = file};
+    set_origin(asset, find_origin(asset));
     queue_job(asset, load_contents, priority);
     return asset;
 }
@@ -164,7 +187,7 @@ static void trace_load(const KeelAsset *asset)
 static void report_failed_reload(const KeelAsset *asset, const char *reason)
 {
     keel_log(&asset->assets->platform->output, asset->assets->memory, KEEL_LOG_WARNING, NULL,
-             "cannot reload %s, which stays as it was: %s", keel_file_location(asset->file),
+             "cannot reload %s, which stays as it was: %s", keel_file_location(asset->origin.file),
              reason);
 }
 
@@ -180,8 +203,11 @@ static void start_reload(KeelAsset *asset)
     keel_asset_retain(asset);
     asset->is_reloading = true;
     *reload = (KeelAsset){asset->assets, asset->files, asset->file, .original = asset};
+    set_origin(asset, find_origin(asset));
+    set_origin(reload, asset->origin);
     // Most are read only to find them unchanged, which should hold up nothing else.
-    queue_job(reload, load_contents, keel_file_size(asset->file) == asset->size ? INT64_MIN : 0);
+    bool has_same_size = keel_file_size(asset->origin.file) == asset->size;
+    queue_job(reload, load_contents, has_same_size ? INT64_MIN : 0);
 }
 
 static void swap_contents(KeelAsset *asset, KeelAsset *reload)
@@ -211,7 +237,7 @@ static void finish_reload(KeelAsset *reload)
     } else if (!reload->is_unchanged) {
         swap_contents(asset, reload);
         keel_log(&asset->assets->platform->output, asset->assets->memory, KEEL_LOG_INFO, NULL,
-                 "reloaded %s", keel_file_location(asset->file));
+                 "reloaded %s", keel_file_location(reload->origin.file));
     }
     keel_free(asset->failure);
     asset->failure = reload->failure;
@@ -224,6 +250,17 @@ static void finish_reload(KeelAsset *reload)
         start_reload(asset);
     }
     keel_asset_release(asset);
+}
+
+// An override came or went during the first read, whose result nobody may see.
+static void read_again(KeelAsset *asset)
+{
+    free_contents(&asset->job);
+    keel_free(asset->failure);
+    asset->failure = NULL;
+    asset->is_stale = false;
+    set_origin(asset, find_origin(asset));
+    queue_job(asset, load_contents, asset->job.priority);
 }
 
 static void settle(KeelAsset *asset)
@@ -296,16 +333,27 @@ const char *keel_asset_failure(const KeelAsset *asset)
     return asset->failure ? asset->failure : keel_status_text(asset->status);
 }
 
-void keel_assets_refresh(KeelAssets *assets)
+static void reload_stale(KeelAssets *assets, bool may_folders_differ)
 {
     KeelAsset *asset = NULL;
     for (size_t cursor = 0; (asset = keel_map_next(&assets->by_file, &cursor));) {
-        asset->is_stale = keel_files_folder(asset->files) != NULL;
+        asset->is_stale |=
+            (may_folders_differ && keel_files_folder(asset->origin.files)) || has_new_origin(asset);
         if (asset->is_stale && asset->state == KEEL_ASSET_READY && !asset->is_reloading) {
             start_reload(asset);
         }
     }
     keel_assets_send(assets);
+}
+
+void keel_assets_refresh(KeelAssets *assets)
+{
+    reload_stale(assets, true);
+}
+
+void keel_assets_follow_origins(KeelAssets *assets)
+{
+    reload_stale(assets, false);
 }
 
 void keel_assets_send(KeelAssets *assets)
@@ -348,10 +396,12 @@ void keel_assets_collect(KeelAssets *assets, void (*on_settled)(KeelAsset *asset
             finish_reload(asset);
             continue;
         }
-        if (asset->state == KEEL_ASSET_LOADING) {
+        if (asset->state == KEEL_ASSET_LOADING && asset->is_stale && has_new_origin(asset)) {
+            read_again(asset);
+        } else if (asset->state == KEEL_ASSET_LOADING) {
             settle(asset);
         }
-        if (asset->claims.count > 0 && on_settled) {
+        if (asset->state != KEEL_ASSET_LOADING && asset->claims.count > 0 && on_settled) {
             on_settled(asset);
         }
         drop_if_unused(asset);

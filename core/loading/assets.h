@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/base/map.h"
-#include "core/packages/files.h"
+#include "core/packages/overrides.h"
 
 typedef enum KeelAssetState {
     KEEL_ASSET_LOADING,
@@ -19,6 +19,7 @@ typedef struct KeelAsset {
     struct KeelAssets *assets;
     KeelFiles *files;
     const KeelFile *file;
+    KeelFileOrigin origin; // what is read: that file or an override of it, with its files retained
     KeelAssetState state;
     KeelList claims;
     size_t references;
@@ -54,6 +55,10 @@ typedef struct KeelAssets {
     size_t jobs_out;
     uint64_t last_version;
 
+    // Gives what to read in place of a file, or that file. May be NULL.
+    KeelFileOrigin (*find_origin)(void *context, KeelFileOrigin own);
+    void *context;
+
     size_t count;           // of assets that are ready
     size_t bytes;           // their contents and pixels
     size_t unclaimed_bytes; // the part of that which only references keep
@@ -80,6 +85,9 @@ const char *keel_asset_failure(const KeelAsset *asset);
 // contents when they are collected. The platform's log hears of each, and of each that fails and so
 // keeps what it had.
 void keel_assets_refresh(KeelAssets *assets);
+
+// The same for just those assets that `find_origin` now has another answer for.
+void keel_assets_follow_origins(KeelAssets *assets);
 
 // Gives the workers all that claims and releases have left for them.
 void keel_assets_send(KeelAssets *assets);

@@ -4,10 +4,10 @@
 #include "core/packages/files.h"
 
 // A file, and the files that it is among. Both are borrowed.
-typedef struct KeelOrigin {
+typedef struct KeelFileOrigin {
     KeelFiles *files;
     const KeelFile *file;
-} KeelOrigin;
+} KeelFileOrigin;
 
 // Whether there is any file under overrides/.
 bool keel_overrides_exist(KeelFiles *files, KeelMemory *memory);

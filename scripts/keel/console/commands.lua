@@ -141,6 +141,7 @@ local COMMANDS = {
   holds = { about = "Lists the loading holds, and what added each", run = listings.holds },
   tasks = { about = "Lists the tasks and timers, and what each waits for", run = listings.tasks },
   bundles = { about = "Lists the bundles", run = listings.bundles },
+  mods = { about = "Lists the mods, and why any is not running", run = listings.mods },
   actors = {
     argument = "[GLOB]",
     about = "Lists the actors, or those whose name, path or prefab matches",

@@ -1,5 +1,6 @@
 -- What the game and its mods have added. Each function gives a listing and the data behind it.
 local loading = require "keel.loading"
+local mods = require "keel.mods"
 local natives = require "console.natives"
 local text = require "console.text"
 
@@ -87,6 +88,14 @@ function listings.holds()
     return { hold.id, hold.reason, progress, age, hold.source, hold.added_by, hold.text or "-" }
   end),
     holds
+end
+
+function listings.mods()
+  local known = mods.list()
+  return text.listing(known, "mod", { "NAME", "VERSION", "STATE", "REASON" }, function(mod)
+    return { mod.name, mod.version, mod.state, (mod.reason or "-"):match "[^\n]*" }
+  end),
+    known
 end
 
 function listings.bundles()

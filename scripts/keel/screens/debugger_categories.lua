@@ -4,6 +4,7 @@ local clock = require "keel.clock"
 local console = require "console.natives"
 local draw = require "keel.draw"
 local loading = require "keel.loading"
+local mods = require "keel.mods"
 local natives = require "screens.debugger_natives"
 local players = require "keel.players"
 local profile = require "keel.profile"
@@ -122,14 +123,20 @@ end
 
 ---@param lines string[]
 local function describe_mods(lines)
-  local states = {}
+  local is_running = {}
   for _, name in ipairs(console.packages()) do
-    states[name] = "running"
+    is_running[name] = true
   end
   add(lines, "# Package\tState\tCPU\tMemory")
   for _, usage in ipairs(profile.packages()) do
-    local state = states[usage.name] or "stopped"
-    add(lines, "%s\t%s\t%.2f s\t%s", usage.name, state, usage.cpu_time, size_text(usage.memory))
+    if is_running[usage.name] then
+      add(lines, "%s\trunning\t%.2f s\t%s", usage.name, usage.cpu_time, size_text(usage.memory))
+    end
+  end
+  for _, mod in ipairs(mods.list()) do
+    if mod.state ~= "loaded" then
+      add(lines, "%s\t%s\t-\t-", mod.name, mod.state)
+    end
   end
 end
 
