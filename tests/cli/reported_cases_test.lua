@@ -71,8 +71,9 @@ end
 
 function test_a_broken_optional_dependency_counts_as_absent()
   local raid = mod("raid", "1", "? weather")
+  raid["init.lua"] = 'print("raid", keel.mods.import "weather")'
   local faults = {
-    { "init.lua", 'error "no sky"' },
+    { "init.lua", 'keel.mods.export { rain = print } error "no sky"' },
     { "init.lua", "if" },
     { "mod.ini", "name = weather\nversion = one\n" },
     { "mod.ini", "name = weather\nversion = 1\ndepends = sky\n" },
@@ -81,7 +82,7 @@ function test_a_broken_optional_dependency_counts_as_absent()
     local weather = mod("weather", "1")
     weather[fault[1]] = fault[2]
     local result = run_with { raid = raid, weather = weather }
-    lu.assertEquals(result.stdout, "raid 1\n", result.stderr)
+    lu.assertEquals(result.stdout, "raid\tnil\n", result.stderr)
     lu.assertStrContains(result.stderr, "weather")
   end
 end
