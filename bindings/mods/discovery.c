@@ -228,6 +228,13 @@ KeelStatus catalog_search(Catalog *catalog, const ModSearch *search, KeelError *
     return has_room ? KEEL_OK : keel_fail_memory(error);
 }
 
+// A mod that was stopped within its init.lua is still on its way out of the loader.
+static bool is_in_use(const Mod *mod)
+{
+    return mod->state == MOD_LOADED || mod->state == MOD_PENDING ||
+           (mod->state == MOD_STOPPED && mod->files);
+}
+
 KeelStatus catalog_add(Catalog *catalog, const char *path, Mod **mod, KeelError *error)
 {
     Mod *added = new_mod(catalog, path, MOD_FROM_PATH);
@@ -237,7 +244,7 @@ KeelStatus catalog_add(Catalog *catalog, const char *path, Mod **mod, KeelError 
     added->is_opposed = true;
     KeelStatus status = read_mod(catalog, NULL, added, error);
     const Mod *namesake = status == KEEL_OK ? catalog_find(catalog, added->manifest.name) : NULL;
-    if (namesake && (namesake->state == MOD_LOADED || namesake->state == MOD_PENDING)) {
+    if (namesake && is_in_use(namesake)) {
         status = keel_fail(error, KEEL_REFUSED, "%s: the mod %s is %s already, from %s", path,
                            added->manifest.name,
                            namesake->state == MOD_LOADED ? "loaded" : "loading", namesake->path);

@@ -95,7 +95,7 @@ static KeelStatus read_package(Package *package, const char *path, KeelError *er
     if (status == KEEL_OK) {
         status = keel_manifest_read(platform, memory, package->files, &package->manifest, error);
     }
-    if (status == KEEL_OK && package->role == PACKAGE_GAME) {
+    if (status == KEEL_OK) {
         status = check_game(package, error);
     }
     return status == KEEL_OK ? check_init(package, error) : status;
@@ -197,15 +197,15 @@ void loader_note_failure(Runtime *runtime, const char *text)
     runtime->load_failure = keel_copy_text(runtime->memory, text);
 }
 
-static bool load(Runtime *runtime, const char *path, PackageRole role)
+static bool load_game(Runtime *runtime, const char *path)
 {
-    Package *package = package_new(runtime, role);
+    Package *package = package_new(runtime, PACKAGE_GAME);
     if (!package) {
         runtime_log(runtime, KEEL_LOG_ERROR, "%s: not enough memory", path);
         return false;
     }
     KeelError error;
-    bool is_lone = role == PACKAGE_GAME && is_lone_script(path);
+    bool is_lone = is_lone_script(path);
     KeelStatus status = (is_lone ? read_lone_script : read_package)(package, path, &error);
     if (status == KEEL_OK && is_lone) {
         hint_at_folder(package, path);
@@ -215,9 +215,7 @@ static bool load(Runtime *runtime, const char *path, PackageRole role)
     }
     if (status != KEEL_OK) {
         runtime_log(runtime, KEEL_LOG_ERROR, "%s", error.message);
-        if (role == PACKAGE_GAME) {
-            loader_note_failure(runtime, error.message);
-        }
+        loader_note_failure(runtime, error.message);
     } else if (vm_call(&package->vm, is_lone ? compile_lone_script : run_init, package) ||
                runtime->is_quitting) {
         package->has_loaded = true;
@@ -230,8 +228,7 @@ static bool load(Runtime *runtime, const char *path, PackageRole role)
 bool runtime_load_game(Runtime *runtime, const char *path)
 {
     bool is_loaded = false;
-    TRACED(runtime, trace_begin(runtime, "load", path),
-           is_loaded = load(runtime, path, PACKAGE_GAME));
+    TRACED(runtime, trace_begin(runtime, "load", path), is_loaded = load_game(runtime, path));
     runtime->game_failed |= !is_loaded;
     return is_loaded;
 }
@@ -251,17 +248,6 @@ bool runtime_load_empty_game(Runtime *runtime, const char *folder)
         discard(package);
     }
     return false;
-}
-
-bool runtime_load_mod(Runtime *runtime, const char *path)
-{
-    bool is_loaded = false;
-    TRACED(runtime, trace_begin(runtime, "load", path),
-           is_loaded = load(runtime, path, PACKAGE_MOD));
-    if (!is_loaded) {
-        runtime_log(runtime, KEEL_LOG_WARNING, "the mod %s was skipped", path);
-    }
-    return is_loaded;
 }
 
 static bool start_read_mod(Package *package, KeelError *reason)

@@ -119,7 +119,6 @@ KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created);
 // Loads a .lua file, a package folder or a package zip, and runs its init.lua. Once, and first.
 // On failure the reason has been logged, and nothing of the package is left.
 bool runtime_load_game(Runtime *runtime, const char *path);
-bool runtime_load_mod(Runtime *runtime, const char *path);
 
 // In place of a game: the package `main`, with no script, whose files are those in `folder`.
 bool runtime_load_empty_game(Runtime *runtime, const char *folder);
