@@ -5,6 +5,7 @@ local content = require "content"
 local draw = require "keel.draw"
 local grid = require "keel.grid"
 local input = require "keel.input"
+local loading = require "keel.loading"
 local map = require "map"
 local messages = require "keel.messages"
 local options = require "options"
@@ -62,7 +63,9 @@ end
 
 -- With no window, nobody can play, so the game shows itself in pictures.
 local function tour()
-  task.wait(0.7)
+  repeat
+    task.wait()
+  until (loading.display_progress() or 1) > 0.7
   photograph "loading"
   for _ = 1, options.exploring.rooms do
     messages.wait "Dungeon.Chest.Opened"
