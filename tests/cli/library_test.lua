@@ -85,4 +85,26 @@ function test_a_collection_in_steps_is_a_full_one()
   )
 end
 
+function test_long_calls_are_cut_short_at_their_line()
+  local prelude = "local function long(n) return setmetatable({}, { __index = rawlen, "
+    .. "__newindex = rawequal, __len = function() return n end }) end\n"
+  for _, call in ipairs {
+    [[("x" .. (" "):rep(1e6) .. "x"):match "^%s*(.-)%s*$"]],
+    [[("a"):rep(1e7):find(("a"):rep(1e6) .. "b", 1, true)]],
+    [[("a"):rep(50):gsub(("a?"):rep(50) .. "b", "")]],
+    [[("("):rep(1e6):gmatch "%b()"()]],
+    [[table.move({}, 1, 1 << 60, 2)]],
+    [[table.insert(long(1 << 60), 1, 1)]],
+    [[table.remove(long(1 << 60), 1)]],
+    [[table.sort(long(1 << 30))]],
+    [[load(collectgarbage)]],
+  } do
+    local source = prelude .. "keel.task.delay(0, function() " .. call .. " print 'ended' end)"
+    local result = run_mod(source, { "--cpu-limit", "50" })
+    lu.assertStrContains(result.stderr, "init.lua:2:", false, call)
+    lu.assertStrContains(result.stderr, "CPU", false, call)
+    lu.assertEquals(result.stdout, "", call)
+  end
+end
+
 support.main()
