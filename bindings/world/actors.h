@@ -3,11 +3,13 @@
 
 #include "bindings/runtime/registry.h"
 #include "bindings/values/references.h"
+#include "core/tiles/path_log.h"
 #include "core/world/filter.h"
 
 // The state of world_module.
 typedef struct World {
     KeelWorld core;
+    KeelPathLog path_log;
     Callbacks on_spawn;
     Callbacks on_destroy;
 
