@@ -77,6 +77,7 @@ typedef struct KeelWorld {
     KeelMap tags;
     KeelMap component_types;
     struct KeelEpitaph *epitaphs;
+    KeelList tilemaps; // of KeelTilemap by `in_world`, oldest first; the layer above owns them
 
     void (*release_origin)(struct KeelOrigin *origin); // set by whoever gives actors an origin
 } KeelWorld;

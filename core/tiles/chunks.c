@@ -1,0 +1,79 @@
+#include "core/tiles/chunks.h"
+
+enum { FIRST_CAPACITY = 16 };
+
+static bool grow(KeelChunks *chunks, KeelMemory *memory)
+{
+    KeelChunks grown = {.count = chunks->count};
+    grown.capacity = chunks->capacity ? chunks->capacity * 2 : FIRST_CAPACITY;
+    grown.slots = keel_allocate(memory, grown.capacity * sizeof *grown.slots);
+    if (!grown.slots) {
+        return false;
+    }
+    for (size_t i = 0; i < chunks->capacity; i++) {
+        if (chunks->slots[i].chunk) {
+            *keel_chunks_slot(&grown, chunks->slots[i].key) = chunks->slots[i];
+        }
+    }
+    keel_free(chunks->slots);
+    *chunks = grown;
+    return true;
+}
+
+KeelChunk *keel_chunks_add(KeelChunks *chunks, KeelMemory *memory, int32_t x, int32_t y)
+{
+    KeelChunk *chunk = keel_allocate(memory, sizeof *chunk);
+    if (!chunk || (chunks->count >= chunks->capacity / 2 && !grow(chunks, memory))) {
+        keel_free(chunk);
+        return NULL;
+    }
+    chunk->x = x;
+    chunk->y = y;
+    uint64_t key = keel_chunk_key(x, y);
+    *keel_chunks_slot(chunks, key) = (KeelChunkSlot){key, chunk};
+    chunks->count++;
+    return chunk;
+}
+
+// Places the run after an emptied slot again, or a search for one of them could stop at the gap.
+static void close_gap(KeelChunks *chunks, size_t gap)
+{
+    size_t mask = chunks->capacity - 1;
+    for (size_t i = (gap + 1) & mask; chunks->slots[i].chunk; i = (i + 1) & mask) {
+        KeelChunkSlot moved = chunks->slots[i];
+        chunks->slots[i].chunk = NULL;
+        *keel_chunks_slot(chunks, moved.key) = moved;
+    }
+}
+
+void keel_chunks_remove(KeelChunks *chunks, KeelChunk *chunk)
+{
+    KeelChunkSlot *slot = keel_chunks_slot(chunks, keel_chunk_key(chunk->x, chunk->y));
+    slot->chunk = NULL;
+    close_gap(chunks, (size_t)(slot - chunks->slots));
+    keel_free(chunk);
+    chunks->count--;
+    if (chunks->count == 0) {
+        keel_chunks_free(chunks);
+    }
+}
+
+KeelChunk *keel_chunks_next(const KeelChunks *chunks, size_t *cursor)
+{
+    while (*cursor < chunks->capacity) {
+        KeelChunk *chunk = chunks->slots[(*cursor)++].chunk;
+        if (chunk) {
+            return chunk;
+        }
+    }
+    return NULL;
+}
+
+void keel_chunks_free(KeelChunks *chunks)
+{
+    for (size_t i = 0; i < chunks->capacity; i++) {
+        keel_free(chunks->slots[i].chunk);
+    }
+    keel_free(chunks->slots);
+    *chunks = (KeelChunks){0};
+}

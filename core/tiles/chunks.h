@@ -1,0 +1,84 @@
+// The chunks of a tile map, and the table that finds them. Open for reading, since sliding, rays
+// and paths look chunks up in their innermost loops.
+#pragma once
+
+#include "core/base/memory.h"
+
+#include <stdint.h>
+
+enum {
+    KEEL_CHUNK_SHIFT = 6,
+    KEEL_CHUNK_SIDE = 1 << KEEL_CHUNK_SHIFT,
+    KEEL_CHUNK_MASK = KEEL_CHUNK_SIDE - 1,
+};
+
+typedef uint16_t KeelTile;
+
+typedef struct KeelChunk {
+    int32_t x; // in chunks
+    int32_t y;
+    int32_t used;                                     // tiles that are not 0
+    uint64_t solid_rows[KEEL_CHUNK_SIDE];             // bit x of row y
+    uint64_t solid_columns[KEEL_CHUNK_SIDE];          // bit y of column x
+    KeelTile tiles[KEEL_CHUNK_SIDE][KEEL_CHUNK_SIDE]; // [y][x]
+} KeelChunk;
+
+typedef struct KeelChunkSlot {
+    uint64_t key;
+    KeelChunk *chunk; // NULL in an empty slot
+} KeelChunkSlot;
+
+// Linear probing, at most half full. Zeroed is empty. It owns its chunks, which never move.
+typedef struct KeelChunks {
+    KeelChunkSlot *slots;
+    size_t count;
+    size_t capacity; // zero or a power of two
+} KeelChunks;
+
+// The chunk that a cell's coordinate lies in, and its place there.
+static inline int64_t keel_chunk_of(int64_t cell)
+{
+    return cell >> KEEL_CHUNK_SHIFT;
+}
+
+static inline int keel_chunk_offset(int64_t cell)
+{
+    return (int)(cell & KEEL_CHUNK_MASK);
+}
+
+static inline uint64_t keel_chunk_key(int32_t x, int32_t y)
+{
+    return (uint64_t)(uint32_t)y << 32 | (uint32_t)x;
+}
+
+// The slot that holds the key, or the empty one where it would go. The capacity must not be 0.
+static inline KeelChunkSlot *keel_chunks_slot(const KeelChunks *chunks, uint64_t key)
+{
+    size_t mask = chunks->capacity - 1;
+    size_t index = (size_t)(key * 0x9e3779b97f4a7c15U >> 40) & mask;
+    while (chunks->slots[index].chunk && chunks->slots[index].key != key) {
+        index = (index + 1) & mask;
+    }
+    return &chunks->slots[index];
+}
+
+// NULL if there is none, whatever the coordinates.
+static inline KeelChunk *keel_chunks_find(const KeelChunks *chunks, int64_t x, int64_t y)
+{
+    if (chunks->count == 0 || x != (int32_t)x || y != (int32_t)y) {
+        return NULL;
+    }
+    return keel_chunks_slot(chunks, keel_chunk_key((int32_t)x, (int32_t)y))->chunk;
+}
+
+// A zeroed chunk, where there was none. NULL when out of memory.
+KeelChunk *keel_chunks_add(KeelChunks *chunks, KeelMemory *memory, int32_t x, int32_t y);
+
+// Frees the chunk.
+void keel_chunks_remove(KeelChunks *chunks, KeelChunk *chunk);
+
+// The next chunk in no defined order, or NULL at the end. `cursor` starts at 0.
+KeelChunk *keel_chunks_next(const KeelChunks *chunks, size_t *cursor);
+
+// Leaves the table empty and usable.
+void keel_chunks_free(KeelChunks *chunks);
