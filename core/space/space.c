@@ -53,6 +53,7 @@ void keel_space_remove(KeelSpace *space, uint32_t slot)
 {
     stop(space, slot);
     keel_space_set_indexed(space, slot, false);
+    keel_footprint_clear(&space->sizes, slot);
     space->bodies.items[slot].actor = 0;
 }
 
@@ -60,8 +61,13 @@ void keel_space_move(KeelSpace *space, uint32_t slot, KeelVec3 position)
 {
     KeelBody *body = &space->bodies.items[slot];
     body->position = position;
-    if (space->states.items[slot].is_indexed) {
-        keel_point_index_put(&space->index, body->actor, position.x, position.y);
+    if (!space->states.items[slot].is_indexed) {
+        return;
+    }
+    keel_point_index_put(&space->index, body->actor, position.x, position.y);
+    if (keel_footprint(&space->sizes, slot)) {
+        KeelPointIndex *index = keel_footprint_index(&space->sizes, slot);
+        keel_point_index_put(index, body->actor, position.x, position.y);
     }
 }
 
@@ -74,9 +80,21 @@ void keel_space_set_indexed(KeelSpace *space, uint32_t slot, bool is_indexed)
     state->is_indexed = is_indexed;
     if (is_indexed) {
         keel_space_move(space, slot, space->bodies.items[slot].position);
-    } else {
-        keel_point_index_remove(&space->index, slot);
+        return;
     }
+    keel_point_index_remove(&space->index, slot);
+    if (keel_footprint(&space->sizes, slot)) {
+        keel_point_index_remove(keel_footprint_index(&space->sizes, slot), slot);
+    }
+}
+
+bool keel_space_set_footprint(KeelSpace *space, uint32_t slot, KeelVec2 half, bool is_round)
+{
+    if (!keel_footprint_set(&space->sizes, space->memory, slot, half, is_round)) {
+        return false;
+    }
+    keel_space_move(space, slot, space->bodies.items[slot].position);
+    return true;
 }
 
 void keel_space_set_watched(KeelSpace *space, uint32_t slot, bool is_watched)
@@ -135,6 +153,7 @@ void keel_space_integrate(KeelSpace *space, double seconds, KeelMoveWatched move
     const KeelBodyState *states = space->states.items;
     const KeelPointPlace *places = space->index.places.items;
     KeelBody *bodies = space->bodies.items;
+    const KeelSizeClasses sizes = space->sizes;
     size_t count = space->movers.count;
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < count) {
@@ -145,6 +164,7 @@ void keel_space_integrate(KeelSpace *space, double seconds, KeelMoveWatched move
         KeelVec3 *position = &bodies[slot].position;
         KeelVec2 to = {position->x + velocity.x * seconds, position->y + velocity.y * seconds};
         bool is_plain = !states[slot].is_watched && velocity.z == 0 &&
+                        !keel_footprint(&sizes, slot) &&
                         fabs(to.x) + fabs(to.y) <= KEEL_COORDINATE_LIMIT;
         if (is_plain && keel_place_move_within(places[slot], to)) {
             position->x = to.x;
@@ -164,4 +184,5 @@ void keel_space_free(KeelSpace *space)
     keel_array_free(&space->movers);
     space->indexed_movers = 0;
     keel_point_index_free(&space->index);
+    keel_size_classes_free(&space->sizes);
 }

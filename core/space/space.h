@@ -1,7 +1,7 @@
 // Where actors are and how they move, by slot, with the index that finds them by place.
 #pragma once
 
-#include "core/space/point_index.h"
+#include "core/space/size_classes.h"
 
 // Dense, so that reading a position touches nothing else.
 typedef struct KeelBody {
@@ -17,6 +17,7 @@ typedef struct KeelSpace {
     KEEL_ARRAY(struct KeelMover) movers;     // those with a velocity
     size_t indexed_movers;
     KeelPointIndex index; // for core/space/query.h
+    KeelSizeClasses sizes;
 } KeelSpace;
 
 // The actor's slot is free, or the one after the last. It starts indexed, still and unwatched.
@@ -32,6 +33,9 @@ void keel_space_set_indexed(KeelSpace *space, uint32_t slot, bool is_indexed);
 
 // The move of a watched body concerns others, so integration leaves it to the caller.
 void keel_space_set_watched(KeelSpace *space, uint32_t slot, bool is_watched);
+
+// Gives the body a size, or another. False when out of memory.
+bool keel_space_set_footprint(KeelSpace *space, uint32_t slot, KeelVec2 half, bool is_round);
 
 KeelVec3 keel_space_velocity(const KeelSpace *space, uint32_t slot);
 

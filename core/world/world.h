@@ -23,6 +23,8 @@ typedef enum KeelActorFlag {
     KEEL_ACTOR_SET_ASIDE = 1 << 9,    // its file is being reloaded, or it is being restored
     KEEL_ACTOR_ABSENT = 1 << 10,      // it only holds saved data, for a prefab that is not there
 
+    KEEL_ACTOR_SOLID = 1 << 15, // its shape blocks others
+
     KEEL_ACTOR_UNLISTED = KEEL_ACTOR_STATE | KEEL_ACTOR_ENDING | KEEL_ACTOR_INACTIVE |
                           KEEL_ACTOR_SET_ASIDE | KEEL_ACTOR_ABSENT,
 } KeelActorFlag;
