@@ -26,6 +26,8 @@
 /// @field tags? string[]
 /// @field hidden? boolean
 /// @field collision? boolean
+/// @field shape? table|false `{ circle = radius }` or `{ box = { width, height } }`
+/// @field solid? boolean its shape blocks others
 /// @field persistent? boolean outlives a travel
 /// @field save? boolean false leaves it out of saves
 /// @field components? table<string, table> fields, by the name of the type

@@ -1,5 +1,6 @@
 #include "core/prefab/traits.h"
 
+#include "core/collision/colliders.h"
 #include "core/prefab/tables.h"
 #include "core/value/describe.h"
 #include "core/world/hierarchy.h"
@@ -187,6 +188,126 @@ static KeelStatus set_name(const Trait *trait, KeelWorld *world, KeelActor *acto
     return keel_actor_set_name(world, actor, has_name ? keel_text_of(value.value) : NULL);
 }
 
+static KeelTraitValue value_of_shape(KeelShape shape)
+{
+    return (KeelTraitValue){{shape.half.x, shape.half.y, 0}, keel_integer(shape.kind)};
+}
+
+static KeelShape shape_of_value(KeelTraitValue value)
+{
+    return (KeelShape){(KeelShapeKind)value.value.integer, {value.vector.x, value.vector.y}};
+}
+
+static bool read_size(KeelValue given, double *size)
+{
+    return read_coordinate(given, size) && *size >= 0 && *size <= KEEL_SHAPE_SIZE_LIMIT;
+}
+
+static KeelStatus read_box(KeelValue box, KeelTraitValue *value, KeelError *error)
+{
+    KeelVec2 size = {0};
+    if (box.type != KEEL_TABLE || keel_table_count(box.node) != 2 ||
+        !read_size(keel_table_get(box.node, keel_integer(1)), &size.x) ||
+        !read_size(keel_table_get(box.node, keel_integer(2)), &size.y)) {
+        return keel_fail(error, KEEL_INVALID,
+                         "must have a box of { width, height }, each from 0 to %g, got %s",
+                         KEEL_SHAPE_SIZE_LIMIT, keel_value_brief(box).text);
+    }
+    *value = value_of_shape(keel_shape_box(size.x, size.y));
+    return KEEL_OK;
+}
+
+static KeelStatus read_circle(KeelValue circle, KeelTraitValue *value, KeelError *error)
+{
+    double radius = 0;
+    if (!read_size(circle, &radius)) {
+        return keel_fail(error, KEEL_INVALID, "must have a radius from 0 to %g, got %s",
+                         KEEL_SHAPE_SIZE_LIMIT, keel_value_brief(circle).text);
+    }
+    *value = value_of_shape(keel_shape_circle(radius));
+    return KEEL_OK;
+}
+
+static KeelStatus read_shape(const Trait *trait, KeelValue given, KeelTraitValue *value,
+                             KeelError *error)
+{
+    (void)trait;
+    if (given.type == KEEL_BOOLEAN && !given.boolean) {
+        return KEEL_OK;
+    }
+    bool has_one_key = given.type == KEEL_TABLE && keel_table_count(given.node) == 1;
+    if (has_one_key && keel_named(given, "circle").type != KEEL_NIL) {
+        return read_circle(keel_named(given, "circle"), value, error);
+    }
+    if (has_one_key && keel_named(given, "box").type != KEEL_NIL) {
+        return read_box(keel_named(given, "box"), value, error);
+    }
+    return keel_fail(error, KEEL_INVALID,
+                     "must be { circle = radius }, { box = { width, height } } or false, got %s",
+                     keel_value_brief(given).text);
+}
+
+static KeelStatus get_shape(const Trait *trait, const KeelWorld *world, const KeelActor *actor,
+                            KeelTraitValue *value)
+{
+    (void)trait;
+    *value = value_of_shape(keel_actor_shape(world, actor));
+    return KEEL_OK;
+}
+
+static KeelStatus set_shape(const Trait *trait, KeelWorld *world, KeelActor *actor,
+                            KeelTraitValue value)
+{
+    (void)trait;
+    return keel_actor_set_shape(world, actor, shape_of_value(value), NULL);
+}
+
+static KeelStatus set_solid(const Trait *trait, KeelWorld *world, KeelActor *actor,
+                            KeelTraitValue value)
+{
+    (void)trait;
+    (void)world;
+    keel_actor_set_solid(actor, value.value.boolean);
+    return KEEL_OK;
+}
+
+static bool write_numbers(KeelMemory *memory, const double *numbers, size_t count,
+                          KeelValue *written)
+{
+    KeelValue list = {0};
+    bool is_made = keel_table_new(memory, &list) == KEEL_OK;
+    for (size_t i = 0; is_made && i < count; i++) {
+        is_made = keel_table_append(list.node, keel_float(numbers[i]), NULL) == KEEL_OK;
+    }
+    if (!is_made) {
+        keel_value_release(list);
+        return false;
+    }
+    *written = list;
+    return true;
+}
+
+static bool write_shape(KeelMemory *memory, KeelShape shape, KeelValue *written)
+{
+    if (shape.kind == KEEL_SHAPE_NONE) {
+        *written = keel_boolean(false);
+        return true;
+    }
+    bool is_box = shape.kind == KEEL_SHAPE_BOX;
+    KeelValue size = keel_float(shape.half.x);
+    if (is_box &&
+        !write_numbers(memory, (double[]){2 * shape.half.x, 2 * shape.half.y}, 2, &size)) {
+        return false;
+    }
+    KeelValue table = {0};
+    if (keel_put_named(memory, &table, is_box ? "box" : "circle", size, NULL) != KEEL_OK) {
+        keel_value_release(table);
+        return false;
+    }
+    *written = table;
+    return true;
+}
+
 #define XYZ "{ x, y, z } or { x = 1, y = 2 }"
 #define BOOLEAN(is_true) .initial.value = {.type = KEEL_BOOLEAN, .boolean = (is_true)}
 #define FLAG(bit, is_true) read_flag, get_flag, set_flag, BOOLEAN(is_true), .flag = (bit)
@@ -202,6 +323,10 @@ static const Trait traits[KEEL_TRAIT_COUNT] = {
     [KEEL_TRAIT_VELOCITY] = {"velocity", read_vector, get_velocity, set_velocity, .forms = XYZ},
     [KEEL_TRAIT_HIDDEN] = {"hidden", FLAG(KEEL_ACTOR_HIDDEN, false)},
     [KEEL_TRAIT_COLLISION] = {"collision", FLAG(KEEL_ACTOR_NO_COLLISION, true)},
+    [KEEL_TRAIT_SHAPE] = {"shape", read_shape, get_shape, set_shape,
+                          .initial.value = {.type = KEEL_INTEGER, .integer = KEEL_SHAPE_NONE}},
+    [KEEL_TRAIT_SOLID] = {"solid", read_flag, get_flag, set_solid, BOOLEAN(false),
+                          .flag = KEEL_ACTOR_SOLID},
     [KEEL_TRAIT_PERSISTENT] = {"persistent", FLAG(KEEL_ACTOR_PERSISTENT, false)},
     [KEEL_TRAIT_SAVE] = {"save", FLAG(KEEL_ACTOR_UNSAVED, true)},
 };
@@ -235,21 +360,15 @@ KeelStatus keel_trait_read(KeelTraitIndex trait, KeelValue given, KeelTraitValue
 bool keel_trait_write(KeelMemory *memory, KeelTraitIndex trait, KeelTraitValue value,
                       KeelValue *written)
 {
+    if (trait == KEEL_TRAIT_SHAPE) {
+        return write_shape(memory, shape_of_value(value), written);
+    }
     if (!traits[trait].forms) {
         *written = keel_value_retain(value.value);
         return true;
     }
-    KeelValue list = {0};
-    bool is_made = keel_table_new(memory, &list) == KEEL_OK &&
-                   keel_table_append(list.node, keel_float(value.vector.x), NULL) == KEEL_OK &&
-                   keel_table_append(list.node, keel_float(value.vector.y), NULL) == KEEL_OK &&
-                   keel_table_append(list.node, keel_float(value.vector.z), NULL) == KEEL_OK;
-    if (!is_made) {
-        keel_value_release(list);
-        return false;
-    }
-    *written = list;
-    return true;
+    KeelVec3 vector = value.vector;
+    return write_numbers(memory, (double[]){vector.x, vector.y, vector.z}, 3, written);
 }
 
 bool keel_trait_equal(KeelTraitValue a, KeelTraitValue b)

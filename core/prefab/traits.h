@@ -12,12 +12,15 @@ typedef enum KeelTraitIndex {
     KEEL_TRAIT_VELOCITY,
     KEEL_TRAIT_HIDDEN,
     KEEL_TRAIT_COLLISION,
+    KEEL_TRAIT_SHAPE,
+    KEEL_TRAIT_SOLID,
     KEEL_TRAIT_PERSISTENT,
     KEEL_TRAIT_SAVE,
     KEEL_TRAIT_COUNT,
 } KeelTraitIndex;
 
-// What a trait is set to. It uses one member, and leaves the other zeroed.
+// What a trait is set to. It uses one member, and leaves the other zeroed; but a shape has half its
+// size in `vector`, and its kind in `value`.
 typedef struct KeelTraitValue {
     KeelVec3 vector;
     KeelValue value;

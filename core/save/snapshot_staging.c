@@ -38,7 +38,7 @@ static void move_origin(KeelActor *target, KeelActor *built)
     }
 }
 
-// Only a name and a velocity may need memory, and without it the target keeps its own.
+// Only a name, a velocity and a shape may need memory, and without it the target keeps its own.
 static void copy_traits(KeelWorld *world, KeelActor *target, const KeelActor *built)
 {
     for (KeelTraitIndex trait = 0; trait < KEEL_TRAIT_COUNT; trait++) {
