@@ -1,5 +1,6 @@
 /// Square cells on X and Y, with 64-bit integer coordinates.
 /// @module grid
+#include "bindings/modules/l_grid.h"
 #include "bindings/modules/l_streamer.h"
 #include "bindings/modules/modules.h"
 #include "bindings/vm/arguments.h"
@@ -61,8 +62,7 @@ static int push_cells(lua_State *L, const KeelCell *cells, size_t count)
     return 1;
 }
 
-// Hands the list to an empty scratch buffer, which frees it even if the pushing raises.
-static int push_owned_cells(lua_State *L, KeelBuffer *scratch, KeelCells cells)
+int push_owned_cells(lua_State *L, KeelBuffer *scratch, KeelCells cells)
 {
     scratch->bytes = (char *)cells.items;
     return push_cells(L, cells.items, cells.count);
