@@ -13,6 +13,7 @@
 #include "bindings/screens/error_screen.h"
 #include "bindings/screens/layers.h"
 #include "bindings/screens/loading_screen.h"
+#include "bindings/tiles/tilemaps.h"
 #include "bindings/world/component_state.h"
 #include "bindings/world/players.h"
 #include "bindings/world/queries.h"
@@ -51,6 +52,7 @@ const Module *const standard_modules[] = {
     &structs_module,
     &tags_module,
     &task_module,
+    &tilemap_module,
     &world_module,
     &prefab_sources_module, // needs the world
     &settings_module, // saves after the last end_play

@@ -56,6 +56,16 @@ static const char *name_of_kind(const Handle *handle)
     return handle->kind ? handle->kind->name : "handle";
 }
 
+static Entry *find_entry_to_end(lua_State *L, const Handle *handle)
+{
+    Entry *entry = find_entry(L, handle);
+    if (entry && entry->kind->is_shared && entry->package != package_of(L)) {
+        raise_error(L, "this %s belongs to %s, and only that package may release or bind it",
+                    entry->kind->name, entry->package->vm.name);
+    }
+    return entry;
+}
+
 void *check_entry_or_released(lua_State *L, int argument, const EntryKind *kind)
 {
     const Handle *handle = class_check(L, argument, kind->class);
@@ -123,7 +133,7 @@ int l_handle_release(lua_State *L)
 {
     Handle *handle = class_check(L, 1, &handle_class);
     handle->is_invalidated = true;
-    registry_release(find_entry(L, handle));
+    registry_release(find_entry_to_end(L, handle));
     return 0;
 }
 
@@ -159,7 +169,7 @@ static int l_handle_bind(lua_State *L)
     Handle *handle = class_check(L, 1, &handle_class);
     KeelList *dependants = check_dependants(L, 2);
     bool is_generated = !handle->kind && is_valid(L, handle);
-    Entry *entry = is_generated ? register_generated(L, handle) : find_entry(L, handle);
+    Entry *entry = is_generated ? register_generated(L, handle) : find_entry_to_end(L, handle);
     if (entry && dependants) {
         keel_list_append(dependants, &entry->in_owner);
     } else {

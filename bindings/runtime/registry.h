@@ -23,6 +23,8 @@ typedef struct EntryKind {
     // If that succeeds, the old entry is released. If not, the new ones are, and it is put back.
     void (*set_aside)(Entry *entry);
     void (*put_back)(Entry *entry);
+
+    bool is_shared; // other packages get handles too, with which they cannot end it
 } EntryKind;
 
 enum { ENTRY_SLOTS = 3 };

@@ -10,6 +10,7 @@ static const Section *const SECTIONS[] = {
     &actors_section,
     &clock_section,
     &players_section,
+    &tilemaps_section,
     &storage_section,
 };
 
@@ -221,6 +222,11 @@ KeelStatus save_arrive(Passage *passage, const KeelBuffer *body, KeelError *erro
     KeelStatus status = build(&reader, body, error);
     if (status == KEEL_OK) {
         passage_arrive(passage, &arrival);
+    }
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        if (SECTIONS[i]->close) {
+            SECTIONS[i]->close(runtime);
+        }
     }
     keel_restore_close(reader.restore);
     keel_buffer_free(&reader.unknown);

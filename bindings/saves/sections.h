@@ -39,12 +39,16 @@ typedef struct Section {
     // Once the old actors have ended: before the new ones are listed, and after.
     void (*clear)(SectionValues *section);
     void (*apply)(SectionValues *section);
+
+    // Frees what the other steps left, however far the read came.
+    void (*close)(const Runtime *runtime);
 } Section;
 
 extern const Section actors_section;
 extern const Section clock_section;
 extern const Section players_section;
 extern const Section storage_section;
+extern const Section tilemaps_section;
 
 extern const Module save_module;
 

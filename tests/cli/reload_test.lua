@@ -57,6 +57,24 @@ function TestReload.test_living_instances_get_new_methods_and_keep_their_fields(
   lu.assertEquals(result.said, { "new3 2 20 added nil", "true 2", "newer3 30 true" }, result.stderr)
 end
 
+function TestReload.test_tiles_and_handles_of_a_map_survive()
+  local define = "map = keel.tilemap.new { name = 'm', size = 1 }"
+  local result = play({ ["init.lua"] = define }, {
+    "held = map; held:set(1, 2, 7)",
+    { ["init.lua"] = define .. " -- edited" },
+    say "map:get(1, 2), held:get(1, 2)",
+    { ["init.lua"] = define .. "; error 'typo'" },
+    say "held:get(1, 2), tostring(keel.tilemap.find 'base:m' == held)",
+    { ["init.lua"] = "" },
+    say "tostring(held:is_valid())",
+    { ["init.lua"] = define },
+    say "map:get(1, 2)",
+    "map:release(); " .. define,
+    say "map:get(1, 2)",
+  })
+  lu.assertEquals(result.said, { "7 7", "7 true", "false", "7", "0" }, result.stderr)
+end
+
 function TestReload.test_a_global_class_is_patched_too()
   local class = "Door = {}; Door.__index = Door; function Door.state() return %q end"
   local result = play({ ["init.lua"] = class:format "shut" }, {

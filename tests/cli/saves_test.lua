@@ -139,6 +139,35 @@ function TestSaves.test_an_unknown_section_is_carried_to_the_next_save()
   lu.assertStrContains(select(2, unpack_save(path)), later:match "weather.*")
 end
 
+local MAP = "local map = keel.tilemap.new { name = 'm', size = 1 }\n"
+local WRITE_TILES = MAP .. "map:fill(-70, -1, 70, 1, 300); save.write 'a'"
+local READ_TILES = MAP
+  .. [[
+    map:set(500, 0, 9)
+    local is_read = save.read("a"):wait()
+    print(is_read, map:get(-70, -1), map:get(70, 1), map:get(500, 0))
+  ]]
+
+function TestSaves.test_tiles_are_replaced_by_a_read_and_kept_for_a_map_that_is_not_defined()
+  run(WRITE_TILES)
+  lu.assertEquals(run(READ_TILES), "true\t300\t300\t0\n")
+  lu.assertEquals(run(READ .. "; print(keel.tilemap.find 'm'); save.write 'a'"), "nil\nnil\n")
+  lu.assertEquals(run(READ .. ";" .. MAP .. "print(map:get(70, 1))"), "nil\n300\n")
+  run "save.write 'a'"
+  lu.assertEquals(run(READ_TILES), "true\t0\t0\t0\n")
+end
+
+function TestSaves.test_tiles_stay_if_their_section_is_missing_or_damaged()
+  run(WRITE_TILES)
+  local path = user .. "/saves/a.sav"
+  local summary, body = unpack_save(path)
+  support.write_file(path, pack_save(summary, (body:gsub("tilemaps", "whatever"))))
+  lu.assertEquals(run(READ_TILES), "true\t0\t0\t9\n")
+  local last_chunk_twice = body:gsub("(:m\1)\x11(\1\x10)", "%1\x10%2")
+  support.write_file(path, pack_save(summary, last_chunk_twice))
+  lu.assertEquals(run(READ_TILES), "nil\t0\t0\t9\n")
+end
+
 function TestSaves.test_any_byte_changed_under_good_checksums_is_read_or_changes_nothing()
   run [[
     storage.hero = world.spawn { name = "hero" }

@@ -1,0 +1,68 @@
+// Tile maps by name. Tiles belong to the name rather than to the script that defines it, so they
+// outlive a reload or a stopped mod, and can come from a save before any script asks for them.
+#pragma once
+
+#include "bindings/runtime/registry.h"
+#include "core/tiles/tilemap.h"
+
+typedef struct TilemapEntry TilemapEntry;
+
+// Among the world's maps while it has a definition, current or set aside.
+typedef struct NamedMap {
+    KeelLink link;
+    TilemapEntry *definition;
+    TilemapEntry *set_aside;
+    KeelChunks incoming; // of a save that is being read
+    KeelTilemap core;
+    char name[];
+} NamedMap;
+
+// One call of tilemap.new.
+struct TilemapEntry {
+    Entry entry;
+    NamedMap *map;
+    KeelHandle id_before_reload;
+    bool is_on_trial; // made during a reload, which may yet fail
+    double size;
+    KeelTileSet solid;
+};
+
+// The state of tilemap_module.
+typedef struct Tilemaps {
+    KeelList all; // oldest first
+    KeelMap by_name;
+} Tilemaps;
+
+extern const Module tilemap_module;
+extern const Class tilemap_class;
+extern const EntryKind tilemap_kind;
+
+Tilemaps *tilemaps_of(const Runtime *runtime);
+
+static inline NamedMap *named_map_at(KeelLink *link)
+{
+    return link ? KEEL_CONTAINER(link, NamedMap, link) : NULL;
+}
+
+// By `package:name`, defined or not. NULL if there is none.
+NamedMap *named_map_find(const Runtime *runtime, const char *name);
+
+// The same, but makes it if need be. NULL when out of memory.
+NamedMap *named_map_open(const Runtime *runtime, KeelMemory *memory, const char *name);
+
+// Frees it if it has neither a definition nor tiles.
+void named_map_prune(const Runtime *runtime, NamedMap *map);
+
+// Gives a map with no current definition this one. If it replaces one that is set aside, it takes
+// that one's id, so the handles that scripts hold stay good.
+void named_map_define(NamedMap *map, TilemapEntry *definition);
+
+// The module's hooks.
+void tilemaps_end_trials(Runtime *runtime, void *state);
+void tilemaps_destroy(Runtime *runtime, void *state);
+
+// The map behind a handle, good until the next call into Lua. Raises if it has been released.
+KeelTilemap *check_tilemap(lua_State *L, int argument);
+
+// Two arguments, cx and cy, within the range of a tile map.
+KeelCell check_tile_cell(lua_State *L, int argument);
