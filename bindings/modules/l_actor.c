@@ -4,6 +4,7 @@
 #include "bindings/modules/l_prefab.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/world/lifecycle.h"
+#include "bindings/world/overlap_events.h"
 #include "bindings/world/players.h"
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
@@ -396,6 +397,7 @@ static const luaL_Reg own_methods[] = {
 static const luaL_Reg *const method_lists[] = {
     own_methods,
     actor_component_methods,
+    actor_overlap_methods,
     actor_prefab_methods,
 };
 // clang-format on

@@ -8,7 +8,8 @@
 #include "core/world/names.h"
 
 /// The table that holds a component type's methods. Keel calls `init`, `post_load`, `begin_play`,
-/// `tick(dt)`, `end_play(reason)` and `on_reload`, if it has them.
+/// `tick(dt)`, `on_overlap(other)`, `on_overlap_end(other)`, `end_play(reason)` and `on_reload`, if
+/// it has them.
 /// @class keel.ComponentType: keel.Component
 /// @field super keel.ComponentType the type that it extends, if any
 

@@ -7,6 +7,7 @@
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/scratch.h"
 #include "bindings/world/actors.h"
+#include "core/collision/colliders.h"
 #include "core/world/components.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@
 /// The overlay that F3 opens.
 /// @module debugger
 
-enum { NAME_LIMIT = 64, LINE_LIMIT = 1000, LINE_SIZE_LIMIT = 1000 };
+enum { NAME_LIMIT = 64, LINE_LIMIT = 1000, LINE_SIZE_LIMIT = 1000, SHAPE_LIMIT = 2000 };
 
 typedef struct Category {
     Entry entry;
@@ -166,6 +167,73 @@ static int get_camera(lua_State *L)
     return 3;
 }
 
+// Copies, because making their tables may raise, which must not cross the core's search.
+typedef struct ShapeList {
+    size_t count;
+    KeelCollider items[SHAPE_LIMIT];
+} ShapeList;
+
+static void keep_shape(void *context, const KeelCollider *collider)
+{
+    ShapeList *shapes = context;
+    if (shapes->count < SHAPE_LIMIT) {
+        shapes->items[shapes->count++] = *collider;
+    }
+}
+
+static void push_point(lua_State *L, KeelVec2 point)
+{
+    lua_newtable(L);
+    lua_pushnumber(L, point.x);
+    lua_setfield(L, -2, "x");
+    lua_pushnumber(L, point.y);
+    lua_setfield(L, -2, "y");
+}
+
+static KeelVec2 check_corner(lua_State *L, int argument)
+{
+    double limit = KEEL_COORDINATE_LIMIT;
+    return (KeelVec2){fmax(-limit, fmin(luaL_checknumber(L, argument), limit)),
+                      fmax(-limit, fmin(luaL_checknumber(L, argument + 1), limit))};
+}
+
+static int list_shapes(lua_State *L)
+{
+    KeelVec2 min = check_corner(L, 1);
+    KeelVec2 max = check_corner(L, 3);
+    ShapeList *shapes = lua_newuserdatauv(L, sizeof *shapes, 0);
+    shapes->count = 0;
+    keel_colliders_visit(peek_world(L), min, max, keep_shape, shapes);
+    lua_newtable(L);
+    for (size_t i = 0; i < shapes->count; i++) {
+        const KeelCollider *collider = &shapes->items[i];
+        push_point(L, collider->center);
+        push_point(L, collider->shape.half);
+        lua_setfield(L, -2, "half");
+        lua_pushboolean(L, collider->shape.kind == KEEL_SHAPE_CIRCLE);
+        lua_setfield(L, -2, "is_circle");
+        lua_pushboolean(L, keel_actor_is_solid(collider->actor));
+        lua_setfield(L, -2, "is_solid");
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int list_paths(lua_State *L)
+{
+    const KeelPathLog *log = &runtime_of(L)->world->path_log;
+    lua_newtable(L);
+    for (size_t i = 0; i < KEEL_LOGGED_PATHS; i++) {
+        lua_newtable(L);
+        for (size_t corner = 0; corner < log->paths[i].count; corner++) {
+            push_point(L, log->paths[i].corners[corner]);
+            lua_rawseti(L, -2, (lua_Integer)corner + 1);
+        }
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
 static int show(lua_State *L)
 {
     screens_show(runtime_of(L), "debugger", lua_toboolean(L, 1));
@@ -180,6 +248,8 @@ static void prepare_state(lua_State *L)
         {"components", count_components},
         {"assets", count_assets},
         {"camera", get_camera},
+        {"shapes", list_shapes},
+        {"paths", list_paths},
         {"show", show},
         {NULL, NULL},
     };

@@ -15,6 +15,7 @@
 #include "bindings/screens/loading_screen.h"
 #include "bindings/tiles/tilemaps.h"
 #include "bindings/world/component_state.h"
+#include "bindings/world/overlap_events.h"
 #include "bindings/world/players.h"
 #include "bindings/world/queries.h"
 
@@ -43,6 +44,7 @@ const Module *const standard_modules[] = {
     &log_module,
     &messages_module,
     &mods_module,
+    &overlaps_module,
     &players_module,
     &prefab_module,
     &profile_module,

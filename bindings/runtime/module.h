@@ -15,6 +15,7 @@ typedef enum Phase {
     PHASE_TICK,
     PHASE_COMPONENTS,
     PHASE_MOVEMENT,
+    PHASE_OVERLAPS,
     PHASE_DEFERRED,
     PHASE_CONSOLE,
     PHASE_OUTPUT, // what the frame changed goes out: files, the progress line

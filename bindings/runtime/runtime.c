@@ -17,7 +17,7 @@ static const char *const PHASE_NAMES[PHASE_COUNT] = {
     [PHASE_INPUT] = "input",       [PHASE_LOADS] = "loads",       [PHASE_TIMERS] = "timers",
     [PHASE_TICK] = "tick",         [PHASE_DEFERRED] = "deferred", [PHASE_CONSOLE] = "console",
     [PHASE_OUTPUT] = "output",     [PHASE_AFTER] = "after",       [PHASE_COMPONENTS] = "components",
-    [PHASE_MOVEMENT] = "movement",
+    [PHASE_MOVEMENT] = "movement", [PHASE_OVERLAPS] = "overlaps",
 };
 
 // Calls one of a Module's hooks in every module that has it.

@@ -50,9 +50,10 @@ typedef struct ComponentType {
     TickBatch ticks;
     double layer;
 
-    bool is_draw_stalled; // its `draw` never returned, and runs no more until a reload
-    bool is_inspected;    // for methods that look like a misnamed `tick`
-    bool is_reloaded;     // its components have not caught up yet
+    bool is_draw_stalled;    // its `draw` never returned, and runs no more until a reload
+    bool is_overlap_stalled; // likewise `on_overlap` and `on_overlap_end`
+    bool is_inspected;       // for methods that look like a misnamed `tick`
+    bool is_reloaded;        // its components have not caught up yet
 } ComponentType;
 
 // What prefabs and saves, which build on components, need to hear. Neither runs a script.

@@ -90,6 +90,7 @@ static void adopt(ComponentType *type, TypeDefinition *definition)
     type->definition = definition;
     type->layer = definition->layer;
     type->is_draw_stalled = false;
+    type->is_overlap_stalled = false;
     type->core.parent = (KeelComponentType *)find_type(runtime, definition->schema->parent);
     keel_component_type_set_schema(&runtime->world->core, &type->core, definition->schema);
     types_announce(runtime);

@@ -216,8 +216,9 @@ static const EntryKind hook_kind = {
 };
 
 // A type need not have one of these for Keel to call it.
-static const char *const CALLED_BY_KEEL[] = {"init", "post_load", "begin_play",
-                                             "tick", "end_play",  "on_reload"};
+static const char *const CALLED_BY_KEEL[] = {"init",       "post_load",     "begin_play",
+                                             "tick",       "end_play",      "on_reload",
+                                             "on_overlap", "on_overlap_end"};
 
 static void check_hookable(lua_State *L, const KeelComponentType *type, const char *name)
 {

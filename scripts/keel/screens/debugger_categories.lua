@@ -88,13 +88,51 @@ local function mark_actor(actor, x, y, labels)
   end
 end
 
-local function mark_actors()
+---@param x number in the world
+---@param y number
+---@return number x, number y
+local function to_screen(x, y)
   local width, height = draw.size()
   local camera_x, camera_y, zoom = natives.camera()
+  return (x - camera_x) * zoom + width / 2, (y - camera_y) * zoom + height / 2
+end
+
+local function draw_shapes()
+  local width, height = draw.size()
+  local camera_x, camera_y, zoom = natives.camera()
+  local across, down = width / 2 / zoom, height / 2 / zoom
+  local shapes =
+    natives.shapes(camera_x - across, camera_y - down, camera_x + across, camera_y + down)
+  local style = { outline = 1 }
+  for _, shape in ipairs(shapes) do
+    local x, y = to_screen(shape.x, shape.y)
+    local half_x, half_y = shape.half.x * zoom, shape.half.y * zoom
+    theme.use(shape.is_solid and theme.color.warning or theme.color.good)
+    if shape.is_circle then
+      draw.circle(x, y, half_x, style)
+    else
+      draw.rect(x - half_x, y - half_y, 2 * half_x, 2 * half_y, style)
+    end
+  end
+end
+
+local function draw_paths()
+  theme.use(theme.color.accent)
+  for _, corners in ipairs(natives.paths()) do
+    for index = 2, #corners do
+      local x1, y1 = to_screen(corners[index - 1].x, corners[index - 1].y)
+      local x2, y2 = to_screen(corners[index].x, corners[index].y)
+      draw.line(x1, y1, x2, y2, { width = 2 })
+    end
+  end
+end
+
+local function mark_actors()
+  local width, height = draw.size()
   local marked, labels = 0, {}
   for actor in world.each() do
     local x, y = actor:position()
-    x, y = (x - camera_x) * zoom + width / 2, (y - camera_y) * zoom + height / 2
+    x, y = to_screen(x, y)
     if x >= 0 and x <= width and y >= 0 and y <= height then
       marked = marked + 1
       mark_actor(actor, x, y, labels)
@@ -107,6 +145,8 @@ end
 
 ---@param lines string[]
 local function describe_world(lines)
+  draw_shapes()
+  draw_paths()
   mark_actors()
   add(lines, "Level\t%s", world.current_level() or "none")
   add(lines, "Actors\t%d", world.count())

@@ -22,6 +22,26 @@ function natives.assets() end
 ---@return number x, number y, number zoom
 function natives.camera() end
 
+---@alias debugger.Point { x: number, y: number }
+
+---@class debugger.Shape
+---@field x number
+---@field y number
+---@field half debugger.Point of its width and height
+---@field is_circle boolean
+---@field is_solid boolean
+
+--- Those that collide and meet a box of the world.
+---@param left number
+---@param top number
+---@param right number
+---@param bottom number
+---@return debugger.Shape[]
+function natives.shapes(left, top, right, bottom) end
+
+---@return debugger.Point[][] paths the ends and turns of the last few found
+function natives.paths() end
+
 ---@param is_shown boolean
 function natives.show(is_shown) end
 
