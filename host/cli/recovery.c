@@ -35,10 +35,10 @@ static uint64_t fingerprint_file(const FTSENT *file)
         return 0;
     }
     const struct stat *status = file->fts_statp;
-    uint64_t facts[] = {keel_hash_bytes(file->fts_path, file->fts_pathlen),
-                        (uint64_t)status->st_size, (uint64_t)status->st_mtim.tv_sec,
-                        (uint64_t)status->st_mtim.tv_nsec};
-    return keel_hash_bytes(facts, sizeof facts);
+    uint64_t hash = keel_hash_bytes(file->fts_path, file->fts_pathlen);
+    hash = keel_hash_integer(hash + (uint64_t)status->st_size);
+    hash = keel_hash_integer(hash + (uint64_t)status->st_mtim.tv_sec);
+    return keel_hash_integer(hash + (uint64_t)status->st_mtim.tv_nsec);
 }
 
 uint64_t recovery_fingerprint(const char *path)

@@ -1,6 +1,6 @@
 #include "host/screen/fonts.h"
 
-#include FT_ADVANCES_H
+#include <freetype/ftadvanc.h>
 
 #include <limits.h>
 #include <stdio.h>

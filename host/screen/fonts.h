@@ -4,8 +4,7 @@
 #include "core/base/list.h"
 #include "core/base/screen.h"
 
-#include <ft2build.h>
-#include FT_FREETYPE_H
+#include <freetype/freetype.h>
 
 typedef struct Font {
     KeelLink link;
