@@ -1,6 +1,7 @@
 /// Sparse layers of small integers, one for each cell. Solid tiles block sliding and rays, and a
 /// save holds every map.
 /// @module tilemap
+#include "bindings/modules/l_path.h"
 #include "bindings/runtime/handles.h"
 #include "bindings/tiles/tilemaps.h"
 #include "bindings/vm/arguments.h"
@@ -74,10 +75,8 @@ static int l_tilemap_fill(lua_State *L)
 }
 
 static const luaL_Reg tilemap_methods[] = {
-    {"fill", l_tilemap_fill},
-    {"get", l_tilemap_get},
-    {"set", l_tilemap_set},
-    {NULL, NULL},
+    {"fill", l_tilemap_fill}, {"get", l_tilemap_get}, {"path", l_tilemap_path},
+    {"set", l_tilemap_set},   {NULL, NULL},
 };
 
 const Class tilemap_class = {

@@ -160,6 +160,7 @@ void tilemaps_destroy(Runtime *runtime, void *state)
         keel_chunks_free(&map->core.chunks);
     }
     keel_map_free_with_values(&maps->by_name);
+    keel_path_finder_free(&maps->path_finder);
 }
 
 KeelTilemap *check_tilemap(lua_State *L, int argument)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bindings/runtime/registry.h"
+#include "core/tiles/path_finder.h"
 #include "core/tiles/tilemap.h"
 
 typedef struct TilemapEntry TilemapEntry;
@@ -31,6 +32,7 @@ struct TilemapEntry {
 typedef struct Tilemaps {
     KeelList all; // oldest first
     KeelMap by_name;
+    KeelPathFinder path_finder;
 } Tilemaps;
 
 extern const Module tilemap_module;
