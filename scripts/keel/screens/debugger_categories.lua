@@ -14,6 +14,7 @@ local world = require "keel.world"
 
 local MARKED_ACTORS = 500
 local LABELLED_ACTORS = 60
+local FARTHEST_PIXEL = 1e14 -- keel.draw refuses places not far beyond it
 local GRAPHED_FRAMES = 120
 
 --- Tabs part a line into columns, and one that begins with "# " is a heading.
@@ -97,22 +98,37 @@ local function to_screen(x, y)
   return (x - camera_x) * zoom + width / 2, (y - camera_y) * zoom + height / 2
 end
 
+---@param x number on the screen
+---@param y number
+---@return boolean
+local function is_drawable(x, y)
+  return math.abs(x) < FARTHEST_PIXEL and math.abs(y) < FARTHEST_PIXEL
+end
+
+---@param shape debugger.Shape
+---@param zoom number
+local function draw_shape(shape, zoom)
+  local x, y = to_screen(shape.x, shape.y)
+  local half_x, half_y = shape.half.x * zoom, shape.half.y * zoom
+  if not (is_drawable(x, y) and is_drawable(half_x, half_y)) then
+    return
+  end
+  theme.use(shape.is_solid and theme.color.warning or theme.color.good)
+  if shape.is_circle then
+    draw.circle(x, y, half_x, { outline = 1 })
+  else
+    draw.rect(x - half_x, y - half_y, 2 * half_x, 2 * half_y, { outline = 1 })
+  end
+end
+
 local function draw_shapes()
   local width, height = draw.size()
   local camera_x, camera_y, zoom = natives.camera()
   local across, down = width / 2 / zoom, height / 2 / zoom
   local shapes =
     natives.shapes(camera_x - across, camera_y - down, camera_x + across, camera_y + down)
-  local style = { outline = 1 }
   for _, shape in ipairs(shapes) do
-    local x, y = to_screen(shape.x, shape.y)
-    local half_x, half_y = shape.half.x * zoom, shape.half.y * zoom
-    theme.use(shape.is_solid and theme.color.warning or theme.color.good)
-    if shape.is_circle then
-      draw.circle(x, y, half_x, style)
-    else
-      draw.rect(x - half_x, y - half_y, 2 * half_x, 2 * half_y, style)
-    end
+    draw_shape(shape, zoom)
   end
 end
 
@@ -122,7 +138,9 @@ local function draw_paths()
     for index = 2, #corners do
       local x1, y1 = to_screen(corners[index - 1].x, corners[index - 1].y)
       local x2, y2 = to_screen(corners[index].x, corners[index].y)
-      draw.line(x1, y1, x2, y2, { width = 2 })
+      if is_drawable(x1, y1) and is_drawable(x2, y2) then
+        draw.line(x1, y1, x2, y2, { width = 2 })
+      end
     end
   end
 end
