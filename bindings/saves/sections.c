@@ -7,11 +7,7 @@
 
 // Each step goes through them in this order.
 static const Section *const SECTIONS[] = {
-    &actors_section,
-    &clock_section,
-    &players_section,
-    &tilemaps_section,
-    &storage_section,
+    &actors_section, &clock_section, &players_section, &tilemaps_section, &storage_section,
 };
 
 enum { SECTION_COUNT = KEEL_COUNT(SECTIONS) };

@@ -70,6 +70,21 @@ function test_a_mod_reads_writes_and_calls()
   })
 end
 
+function test_a_mod_writes_to_a_tile_map_but_cannot_end_it()
+  local game = [[
+    local map = keel.tilemap.new { name = "ground", size = 1 }
+    keel.app.on_start(function() print(map:get(1, 2)) end)
+  ]]
+  local mod = [[
+    local map = keel.tilemap.find "base:ground"
+    map:set(1, 2, 7)
+    print(keel.tilemap.find "ground")
+    try(map.release, map)
+    try(map.bind, map, hero)
+  ]]
+  assert_lines(run(game, mod), { "^nil$", ".*belongs to base.*", ".*belongs to base.*", "^7$" })
+end
+
 function test_misuse_of_a_component_is_refused_at_the_mods_line()
   local mod = [[
     try(function() return health.secret end)

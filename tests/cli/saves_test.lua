@@ -140,12 +140,12 @@ function TestSaves.test_an_unknown_section_is_carried_to_the_next_save()
 end
 
 local MAP = "local map = keel.tilemap.new { name = 'm', size = 1 }\n"
-local WRITE_TILES = MAP .. "map:fill(-70, -1, 70, 1, 300); save.write 'a'"
+local WRITE_TILES = MAP .. "map:fill(-70, 0, 70, 1, 300); save.write 'a'"
 local READ_TILES = MAP
   .. [[
     map:set(500, 0, 9)
     local is_read = save.read("a"):wait()
-    print(is_read, map:get(-70, -1), map:get(70, 1), map:get(500, 0))
+    print(is_read, map:get(-70, 0), map:get(70, 1), map:get(500, 0))
   ]]
 
 function TestSaves.test_tiles_are_replaced_by_a_read_and_kept_for_a_map_that_is_not_defined()

@@ -19,7 +19,10 @@ end
 function test_fill_takes_both_corners_in_any_order()
   local map = new_map()
   map:fill(70, -3, -2, 4, 7)
-  lu.assertEquals({ map:get(-2, -3), map:get(70, 4), map:get(71, 4), map:get(0, -4) }, { 7, 7, 0, 0 })
+  lu.assertEquals(
+    { map:get(-2, -3), map:get(70, 4), map:get(71, 4), map:get(0, -4) },
+    { 7, 7, 0, 0 }
+  )
 end
 
 function test_a_huge_fill_changes_nothing()
