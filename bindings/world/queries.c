@@ -2,6 +2,7 @@
 
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
+#include "core/collision/ray.h"
 #include "core/grid/grid.h"
 #include "core/space/query.h"
 #include "core/world/hierarchy.h"
@@ -27,6 +28,7 @@
 typedef enum Option { TAG, COMPONENT, EXCLUDE, MAX_DISTANCE, MAX, SORTED, INTO } Option;
 
 #define SHARED_OPTIONS "tag", "component", "exclude", "max_distance"
+static const char *const RAY_OPTIONS[] = {"tag", "component", "exclude", NULL};
 static const char *const NEAREST_OPTIONS[] = {SHARED_OPTIONS, NULL};
 static const char *const COUNT_OPTIONS[] = {SHARED_OPTIONS, "max", NULL};
 static const char *const LIST_OPTIONS[] = {SHARED_OPTIONS, "max", "sorted", "into", NULL};
@@ -331,10 +333,53 @@ static int l_world_nearest(lua_State *L)
     return 2;
 }
 
+/// @class keel.RayOptions
+/// @field tag? string only actors with this tag, or one below it, whether solid or not
+/// @field component? string|table only actors with this component, whether solid or not
+/// @field exclude? keel.Actor|keel.Actor[] actors to leave out
+
+/// Where a segment first hits a solid tile or a solid shape, and the actor unless it is a tile, or
+/// nil. A shape that it starts inside is not hit, while a start in a solid tile hits at once.
+/// @function world.raycast
+/// @param x1 number
+/// @param y1 number
+/// @param x2 number
+/// @param y2 number
+/// @param options? keel.RayOptions
+/// @return number? x, number? y, keel.Actor? actor
+static int l_world_raycast(lua_State *L)
+{
+    KeelRay ray = {.from.x = check_coordinate(L, 1)};
+    ray.from.y = check_coordinate(L, 2);
+    ray.to.x = check_coordinate(L, 3);
+    ray.to.y = check_coordinate(L, 4);
+    Request request;
+    if (!lua_isnoneornil(L, 5)) {
+        request = new_request(L);
+        read_options(L, 5, RAY_OPTIONS, &request);
+        ray.hits_any_shape = !keel_filter_is_empty(request.filter);
+        ray.admits = admits;
+        ray.context = &request;
+    }
+    KeelRayHit hit;
+    if (!keel_world_raycast(peek_world(L), &ray, &hit)) {
+        lua_pushnil(L);
+        return 1;
+    }
+    lua_pushnumber(L, hit.point.x);
+    lua_pushnumber(L, hit.point.y);
+    push_actor(L, hit.actor);
+    return 3;
+}
+
 const luaL_Reg query_functions[] = {
-    {"in_radius", l_world_in_radius}, {"in_box", l_world_in_box},
-    {"in_cell", l_world_in_cell},     {"count_in_radius", l_world_count_in_radius},
-    {"nearest", l_world_nearest},     {NULL, NULL},
+    {"in_radius", l_world_in_radius},
+    {"in_box", l_world_in_box},
+    {"in_cell", l_world_in_cell},
+    {"count_in_radius", l_world_count_in_radius},
+    {"nearest", l_world_nearest},
+    {"raycast", l_world_raycast},
+    {NULL, NULL},
 };
 
 static void free_workspace(Runtime *runtime, void *state)
