@@ -154,3 +154,18 @@ function TestOverlaps.test_the_debugger_draws_shapes()
   end
   lu.assertEquals(found, 2)
 end
+
+function TestOverlaps.test_the_debugger_draws_paths()
+  keel.tilemap.new({ name = "map", size = 10, solid = { 1 } }):path(0, 0, 7, 0)
+  for _, key in ipairs { "f3", "f4" } do
+    testing.key(key)
+    testing.step()
+  end
+  local lengths = {}
+  for _, command in ipairs(testing.drawn()) do
+    if command.kind == "line" and command.width == 2 then
+      table.insert(lengths, command.x2 - command.x)
+    end
+  end
+  lu.assertEquals(lengths, { 70 })
+end
