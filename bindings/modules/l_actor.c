@@ -6,6 +6,7 @@
 #include "bindings/world/lifecycle.h"
 #include "bindings/world/overlap_events.h"
 #include "bindings/world/players.h"
+#include "core/collision/slide.h"
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
 
@@ -92,6 +93,28 @@ static int l_actor_move(lua_State *L)
     KeelVec3 by = check_vec3(L, 2, 0);
     keel_actor_set_position(world, actor, (KeelVec3){from.x + by.x, from.y + by.y, from.z + by.z});
     return 0;
+}
+
+/// Moves it as far as solid shapes and solid tiles allow, sliding along them. It needs a shape.
+/// `by` is the first actor that was in its way, and nil if only tiles were.
+/// @method keel.Actor:slide
+/// @param dx number
+/// @param dy number
+/// @return boolean blocked, keel.Actor? by
+static int l_actor_slide(lua_State *L)
+{
+    KeelWorld *world = world_of(L);
+    KeelActor *actor = check_actor(L, 1);
+    double dx = check_coordinate(L, 2);
+    double dy = check_coordinate(L, 3);
+    KeelSlide slide;
+    KeelError error;
+    if (keel_actor_slide(world, actor, dx, dy, &slide, &error) != KEEL_OK) {
+        raise_error(L, "%s: %s", keel_actor_label(world, actor->id).text, error.message);
+    }
+    lua_pushboolean(L, slide.is_blocked);
+    push_actor(L, slide.blocker);
+    return 2;
 }
 
 /// Where it is relative to its parent, or in world space if it has none.
@@ -369,6 +392,7 @@ static const luaL_Reg own_methods[] = {
     {"position", l_actor_position},
     {"set_position", l_actor_set_position},
     {"move", l_actor_move},
+    {"slide", l_actor_slide},
     {"local_position", l_actor_local_position},
     {"set_local_position", l_actor_set_local_position},
     {"rotation", l_actor_rotation},

@@ -1,0 +1,217 @@
+#include "core/collision/slide.h"
+
+#include "core/collision/colliders.h"
+#include "core/collision/slide_contact.h"
+#include "core/tiles/tilemap.h"
+#include "core/world/hierarchy.h"
+
+// A long move is made in steps, so that each searches a small box and rounds little.
+enum { STEP_CELLS = 8, FIRST_STEP_SIZES = 16, STEP_COST_IN_CELLS = 64 };
+
+static const double SLACK_PER_MAGNITUDE = 0x1p-46;
+
+// One step, and the first thing in its way.
+typedef struct Sweep {
+    const KeelActor *actor;
+    KeelShape shape;
+    KeelStep step;
+    KeelVec2 min;
+    KeelVec2 max;
+    KeelContact first; // its time is 1 while there is none
+    KeelActorId blocker;
+    int64_t cells_seen;
+} Sweep;
+
+// fmin and fmax are calls, for the sake of NaN.
+static double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static bool is_below(const KeelActor *actor, const KeelActor *root)
+{
+    while (actor && actor != root) {
+        actor = keel_actor_parent(actor);
+    }
+    return actor != NULL;
+}
+
+static bool meets(const Sweep *sweep, KeelShape shape, KeelVec2 center, KeelContact *contact)
+{
+    KeelRoundedBox solid = keel_shape_sum(sweep->shape, shape);
+    KeelStep step = sweep->step;
+    step.slack += (shape.half.x + shape.half.y) * SLACK_PER_MAGNITUDE;
+    return keel_step_meets(&step, solid, center, contact) && contact->time < sweep->first.time;
+}
+
+static void meet_collider(void *context, const KeelCollider *collider)
+{
+    Sweep *sweep = context;
+    KeelContact contact;
+    if (keel_actor_is_solid(collider->actor) && collider->actor != sweep->actor &&
+        meets(sweep, collider->shape, collider->center, &contact) &&
+        !is_below(collider->actor, sweep->actor)) {
+        sweep->first = contact;
+        sweep->blocker = collider->actor->id;
+    }
+}
+
+// A side that another solid tile covers is no wall, so whoever is buried can walk out.
+static bool is_covered(const KeelTilemap *map, int64_t x, int64_t y, KeelVec2 normal)
+{
+    if (fabs(normal.x) > fabs(normal.y)) {
+        return keel_tilemap_is_solid(map, normal.x > 0 ? x + 1 : x - 1, y);
+    }
+    return keel_tilemap_is_solid(map, x, normal.y > 0 ? y + 1 : y - 1);
+}
+
+static void meet_tile(Sweep *sweep, const KeelTilemap *map, int64_t x, int64_t y)
+{
+    KeelVec2 center = {((double)x + 0.5) * map->size, ((double)y + 0.5) * map->size};
+    KeelContact contact;
+    if (meets(sweep, keel_shape_box(map->size, map->size), center, &contact) &&
+        !is_covered(map, x, y, contact.normal)) {
+        sweep->first = contact;
+        sweep->blocker = 0;
+    }
+}
+
+// Beyond a map's range all cells are alike, and so have no walls.
+static int64_t cell_at(double position, double size)
+{
+    const double beyond = KEEL_TILEMAP_MAX_CELL + 1;
+    double place = lesser(greater(position / size, -beyond), beyond);
+    int64_t cell = (int64_t)place;
+    return cell - (place < (double)cell);
+}
+
+static void meet_tiles(Sweep *sweep, const KeelTilemap *map)
+{
+    KeelCell low = {cell_at(sweep->min.x, map->size), cell_at(sweep->min.y, map->size)};
+    KeelCell high = {cell_at(sweep->max.x, map->size), cell_at(sweep->max.y, map->size)};
+    sweep->cells_seen += (high.x - low.x + 1) * (high.y - low.y + 1) + STEP_COST_IN_CELLS;
+    for (int64_t y = low.y; y <= high.y; y++) {
+        for (int64_t x = low.x; x <= high.x; x++) {
+            if (keel_tilemap_is_solid(map, x, y)) {
+                meet_tile(sweep, map, x, y);
+            }
+        }
+    }
+}
+
+// Whether anything is in the way.
+static bool sweep_step(Sweep *sweep, const KeelWorld *world, KeelShape shape, KeelVec2 from,
+                       KeelVec2 to)
+{
+    double magnitude = fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y);
+    double slack = (magnitude + shape.half.x + shape.half.y) * SLACK_PER_MAGNITUDE;
+    // A point would slip between two solids that touch.
+    KeelVec2 half = {greater(shape.half.x, 4 * slack), greater(shape.half.y, 4 * slack)};
+    sweep->shape = (KeelShape){shape.kind, half};
+    sweep->step = (KeelStep){from, {to.x - from.x, to.y - from.y}, slack};
+    sweep->min = (KeelVec2){lesser(from.x, to.x) - half.x, lesser(from.y, to.y) - half.y};
+    sweep->max = (KeelVec2){greater(from.x, to.x) + half.x, greater(from.y, to.y) + half.y};
+    sweep->first.time = 1;
+    for (KeelLink *link = world->tilemaps.first; link; link = link->next) {
+        meet_tiles(sweep, KEEL_CONTAINER(link, KeelTilemap, in_world));
+    }
+    keel_colliders_visit(world, sweep->min, sweep->max, meet_collider, sweep);
+    return sweep->first.time < 1;
+}
+
+// The goal without what leads into the solid. Along a flat side, the rest of it is kept exactly.
+static KeelVec2 deflect(KeelVec2 at, KeelVec2 goal, KeelVec2 normal)
+{
+    if (normal.x == 0 || normal.y == 0) {
+        return normal.x == 0 ? (KeelVec2){goal.x, at.y} : (KeelVec2){at.x, goal.y};
+    }
+    double along = (goal.y - at.y) * normal.x - (goal.x - at.x) * normal.y;
+    return (KeelVec2){at.x - normal.y * along, at.y + normal.x * along};
+}
+
+static KeelVec2 step_towards(KeelVec2 at, KeelVec2 goal, double stride)
+{
+    KeelVec2 rest = {goal.x - at.x, goal.y - at.y};
+    double length = greater(fabs(rest.x), fabs(rest.y));
+    if (length <= stride) {
+        return goal;
+    }
+    return (KeelVec2){at.x + rest.x / length * stride, at.y + rest.y / length * stride};
+}
+
+// INFINITY without a map.
+static double finest_cell(const KeelWorld *world)
+{
+    double size = INFINITY;
+    for (KeelLink *link = world->tilemaps.first; link; link = link->next) {
+        size = lesser(size, KEEL_CONTAINER(link, KeelTilemap, in_world)->size);
+    }
+    return size;
+}
+
+// Where the actor ends. Strides double, so without a map any distance takes some 500 at most.
+static KeelVec2 travel(const KeelWorld *world, const KeelActor *actor, KeelVec2 at, KeelVec2 goal,
+                       KeelSlide *slide)
+{
+    KeelShape shape = keel_actor_shape(world, actor);
+    KeelVec2 wish = {goal.x - at.x, goal.y - at.y};
+    double longest = STEP_CELLS * finest_cell(world);
+    double stride = greater(FIRST_STEP_SIZES * (shape.half.x + shape.half.y), 1);
+    Sweep sweep = {.actor = actor};
+    int contacts = 0;
+    // A deflection may never turn it back, or it would shake in a corner.
+    while (contacts == 0 || (goal.x - at.x) * wish.x + (goal.y - at.y) * wish.y > 0) {
+        if (contacts == KEEL_SLIDE_MAX_CONTACTS || sweep.cells_seen >= KEEL_SLIDE_MAX_CELLS) {
+            slide->is_blocked = true;
+            break;
+        }
+        KeelVec2 to = step_towards(at, goal, lesser(stride, longest));
+        if (sweep_step(&sweep, world, shape, at, to)) {
+            at = keel_step_stop(&sweep.step, &sweep.first);
+            goal = deflect(at, goal, sweep.first.normal);
+            *slide = (KeelSlide){true, slide->blocker ? slide->blocker : sweep.blocker};
+            contacts++;
+        } else if (to.x == goal.x && to.y == goal.y) {
+            return goal;
+        } else {
+            at = to;
+            stride *= 2;
+        }
+    }
+    return at;
+}
+
+KeelStatus keel_actor_slide(KeelWorld *world, KeelActor *actor, double dx, double dy,
+                            KeelSlide *slide, KeelError *error)
+{
+    KeelShape shape = keel_actor_shape(world, actor);
+    if (shape.kind == KEEL_SHAPE_NONE) {
+        return keel_fail(error, KEEL_INVALID,
+                         "an actor needs a shape to slide; give it one, such as "
+                         "shape = { circle = 0.5 }, or use move");
+    }
+    if (!(fabs(dx) <= KEEL_COORDINATE_LIMIT && fabs(dy) <= KEEL_COORDINATE_LIMIT)) {
+        return keel_fail(error, KEEL_INVALID, "a slide's distance must be a number within %g",
+                         KEEL_COORDINATE_LIMIT);
+    }
+    bool collides = keel_actor_collides(world, actor);
+    if (collides &&
+        2 * greater(shape.half.x, shape.half.y) > KEEL_SLIDE_MAX_SPAN * finest_cell(world)) {
+        return keel_fail(error, KEEL_TOO_LARGE,
+                         "a shape that slides spans at most %d cells of a tile map; use move",
+                         KEEL_SLIDE_MAX_SPAN);
+    }
+    *slide = (KeelSlide){0};
+    KeelVec3 from = keel_actor_position(world, actor);
+    KeelVec2 to = {keel_coordinate_clamp(from.x + dx), keel_coordinate_clamp(from.y + dy)};
+    if (collides) {
+        to = travel(world, actor, (KeelVec2){from.x, from.y}, to, slide);
+    }
+    keel_actor_set_position(world, actor, (KeelVec3){to.x, to.y, from.z});
+    return KEEL_OK;
+}
