@@ -19,7 +19,13 @@ typedef struct Sweep {
     KeelVec2 max;
     KeelContact first; // its time is 1 while there is none
     KeelActorId blocker;
+    bool starts_inside;
+
+    // Over all steps.
     int64_t cells_seen;
+    bool has_met_curve;
+    bool has_been_clear;
+    KeelVec2 last_clear;
 } Sweep;
 
 // fmin and fmax are calls, for the sake of NaN.
@@ -41,10 +47,12 @@ static bool is_below(const KeelActor *actor, const KeelActor *root)
     return actor != NULL;
 }
 
-static bool meets(const Sweep *sweep, KeelShape shape, KeelVec2 center, KeelContact *contact)
+static bool meets(Sweep *sweep, KeelShape shape, KeelVec2 center, KeelContact *contact)
 {
     KeelRoundedBox solid = keel_shape_sum(sweep->shape, shape);
     KeelStep step = sweep->step;
+    KeelVec2 offset = {step.from.x - center.x, step.from.y - center.y};
+    sweep->starts_inside |= keel_rounded_box_holds(solid, offset);
     step.slack += (shape.half.x + shape.half.y) * SLACK_PER_MAGNITUDE;
     return keel_step_meets(&step, solid, center, contact) && contact->time < sweep->first.time;
 }
@@ -53,9 +61,8 @@ static void meet_collider(void *context, const KeelCollider *collider)
 {
     Sweep *sweep = context;
     KeelContact contact;
-    if (keel_actor_is_solid(collider->actor) && collider->actor != sweep->actor &&
-        meets(sweep, collider->shape, collider->center, &contact) &&
-        !is_below(collider->actor, sweep->actor)) {
+    if (keel_actor_is_solid(collider->actor) && !is_below(collider->actor, sweep->actor) &&
+        meets(sweep, collider->shape, collider->center, &contact)) {
         sweep->first = contact;
         sweep->blocker = collider->actor->id;
     }
@@ -117,10 +124,15 @@ static bool sweep_step(Sweep *sweep, const KeelWorld *world, KeelShape shape, Ke
     sweep->min = (KeelVec2){lesser(from.x, to.x) - half.x, lesser(from.y, to.y) - half.y};
     sweep->max = (KeelVec2){greater(from.x, to.x) + half.x, greater(from.y, to.y) + half.y};
     sweep->first.time = 1;
+    sweep->starts_inside = false;
     for (KeelLink *link = world->tilemaps.first; link; link = link->next) {
         meet_tiles(sweep, KEEL_CONTAINER(link, KeelTilemap, in_world));
     }
     keel_colliders_visit(world, sweep->min, sweep->max, meet_collider, sweep);
+    if (!sweep->starts_inside) {
+        sweep->has_been_clear = true;
+        sweep->last_clear = from;
+    }
     return sweep->first.time < 1;
 }
 
@@ -175,13 +187,20 @@ static KeelVec2 travel(const KeelWorld *world, const KeelActor *actor, KeelVec2 
             at = keel_step_stop(&sweep.step, &sweep.first);
             goal = deflect(at, goal, sweep.first.normal);
             *slide = (KeelSlide){true, slide->blocker ? slide->blocker : sweep.blocker};
+            sweep.has_met_curve |= sweep.first.solid.radius > 0;
             contacts++;
         } else if (to.x == goal.x && to.y == goal.y) {
-            return goal;
+            at = goal;
+            break;
         } else {
             at = to;
             stride *= 2;
         }
+    }
+    // Wedged beside a curve, it may have grazed its way a hair into a solid.
+    if (sweep.has_met_curve && sweep.has_been_clear) {
+        sweep_step(&sweep, world, shape, at, at);
+        return sweep.last_clear;
     }
     return at;
 }

@@ -1,5 +1,7 @@
 #include "core/collision/slide_contact.h"
 
+#include <float.h>
+
 static double sign_of(double number)
 {
     return (number > 0) - (number < 0);
@@ -63,7 +65,8 @@ static double time_to_enter(KeelRoundedBox box, KeelVec2 from, KeelVec2 by, Keel
     if (box.radius == 0 || fabs(at.x) <= box.half.x || fabs(at.y) <= box.half.y) {
         return time;
     }
-    KeelVec2 off_corner = {from.x - copysign(box.half.x, at.x), from.y - copysign(box.half.y, at.y)};
+    KeelVec2 off_corner = {from.x - copysign(box.half.x, at.x),
+                           from.y - copysign(box.half.y, at.y)};
     time = time_to_circle(off_corner, by, box.radius);
     if (time < 1) {
         *normal = normal_at(box.half, (KeelVec2){from.x + by.x * time, from.y + by.y * time});
@@ -94,14 +97,19 @@ bool keel_step_meets(const KeelStep *step, KeelRoundedBox solid, KeelVec2 center
     return contact->time < 1;
 }
 
-// Puts `along` exactly on a flat side, unless it is there or beyond already.
-static void stop_at_side(double side, double center, double half, KeelVec2 by, double *along,
-                         double *across)
+// On one axis, the place beside a flat side that rounding does not make an overlap.
+static double edge_of(double center, double half, double radius, double side)
 {
-    double edge = center + side * half;
-    while (fabs(edge - center) < half) {
-        edge = nextafter(edge, side * INFINITY);
+    double edge = center + side * (half + radius);
+    while (fabs(edge - center) - half < radius) {
+        edge += side * fmax((fabs(center) + half + radius) * DBL_EPSILON, DBL_MIN);
     }
+    return edge;
+}
+
+// Puts `along` exactly on a flat side, unless it is there or beyond already.
+static void stop_at_side(double edge, double side, KeelVec2 by, double *along, double *across)
+{
     if ((*along - edge) * side > 0) {
         *across += by.y * fmin((edge - *along) / by.x, 1);
         *along = edge;
@@ -130,12 +138,13 @@ KeelVec2 keel_step_stop(const KeelStep *step, KeelContact *contact)
                              (contact->normal.x != 0 && contact->normal.y != 0))) {
         return stop_at_curve(step, contact);
     }
-    if (contact->normal.x != 0) {
-        stop_at_side(contact->normal.x, contact->center.x, solid.half.x + solid.radius, step->by,
-                     &at.x, &at.y);
+    KeelVec2 side = contact->normal;
+    if (side.x != 0) {
+        double edge = edge_of(contact->center.x, solid.half.x, solid.radius, side.x);
+        stop_at_side(edge, side.x, step->by, &at.x, &at.y);
     } else {
-        stop_at_side(contact->normal.y, contact->center.y, solid.half.y + solid.radius,
-                     (KeelVec2){step->by.y, step->by.x}, &at.y, &at.x);
+        double edge = edge_of(contact->center.y, solid.half.y, solid.radius, side.y);
+        stop_at_side(edge, side.y, (KeelVec2){step->by.y, step->by.x}, &at.y, &at.x);
     }
     return at;
 }

@@ -79,8 +79,9 @@ static bool is_in_a_solid(const Scene *scene, const KeelActor *actor)
     bool is_inside = false;
     for (size_t i = 0; i < world->slots.count; i++) {
         const KeelActor *other = world->slots.items[i];
-        is_inside |= other != actor && keel_shapes_overlap(shape, at, keel_actor_shape(world, other),
-                                                           place(scene, other));
+        is_inside |=
+            other != actor &&
+            keel_shapes_overlap(shape, at, keel_actor_shape(world, other), place(scene, other));
     }
     for (int y = -1; y <= ROOM; y++) {
         for (int x = -1; x <= ROOM; x++) {
