@@ -23,7 +23,7 @@ typedef struct Sweep {
 
     // Over all steps.
     int64_t cells_seen;
-    bool has_met_curve;
+    bool is_near_curve;
     bool has_been_clear;
     KeelVec2 last_clear;
 } Sweep;
@@ -53,6 +53,7 @@ static bool meets(Sweep *sweep, KeelShape shape, KeelVec2 center, KeelContact *c
     KeelStep step = sweep->step;
     KeelVec2 offset = {step.from.x - center.x, step.from.y - center.y};
     sweep->starts_inside |= keel_rounded_box_holds(solid, offset);
+    sweep->is_near_curve |= solid.radius > 0;
     step.slack += (shape.half.x + shape.half.y) * SLACK_PER_MAGNITUDE;
     return keel_step_meets(&step, solid, center, contact) && contact->time < sweep->first.time;
 }
@@ -121,8 +122,9 @@ static bool sweep_step(Sweep *sweep, const KeelWorld *world, KeelShape shape, Ke
     KeelVec2 half = {greater(shape.half.x, 4 * slack), greater(shape.half.y, 4 * slack)};
     sweep->shape = (KeelShape){shape.kind, half};
     sweep->step = (KeelStep){from, {to.x - from.x, to.y - from.y}, slack};
-    sweep->min = (KeelVec2){lesser(from.x, to.x) - half.x, lesser(from.y, to.y) - half.y};
-    sweep->max = (KeelVec2){greater(from.x, to.x) + half.x, greater(from.y, to.y) + half.y};
+    KeelVec2 reach = {half.x + slack, half.y + slack};
+    sweep->min = (KeelVec2){lesser(from.x, to.x) - reach.x, lesser(from.y, to.y) - reach.y};
+    sweep->max = (KeelVec2){greater(from.x, to.x) + reach.x, greater(from.y, to.y) + reach.y};
     sweep->first.time = 1;
     sweep->starts_inside = false;
     for (KeelLink *link = world->tilemaps.first; link; link = link->next) {
@@ -187,7 +189,6 @@ static KeelVec2 travel(const KeelWorld *world, const KeelActor *actor, KeelVec2 
             at = keel_step_stop(&sweep.step, &sweep.first);
             goal = deflect(at, goal, sweep.first.normal);
             *slide = (KeelSlide){true, slide->blocker ? slide->blocker : sweep.blocker};
-            sweep.has_met_curve |= sweep.first.solid.radius > 0;
             contacts++;
         } else if (to.x == goal.x && to.y == goal.y) {
             at = goal;
@@ -197,8 +198,8 @@ static KeelVec2 travel(const KeelWorld *world, const KeelActor *actor, KeelVec2 
             stride *= 2;
         }
     }
-    // Wedged beside a curve, it may have grazed its way a hair into a solid.
-    if (sweep.has_met_curve && sweep.has_been_clear) {
+    // In a corner or beside a curve, it may have grazed its way a hair into a solid.
+    if (contacts > (sweep.is_near_curve ? 0 : 1) && sweep.has_been_clear) {
         sweep_step(&sweep, world, shape, at, at);
         return sweep.last_clear;
     }

@@ -96,8 +96,12 @@ local function run_peer()
     local enter_x, leave_x = cross_slab(body.x - x, dx, half)
     local enter_y, leave_y = cross_slab(body.y - y, dy, half)
     local time = max(enter_x, enter_y)
-    if time >= 0 and time < first.time and time < min(leave_x, leave_y) then
-      first.time, first.is_on_x = time, enter_x > enter_y
+    -- Corner to corner, it keeps its faster axis, unless a side is met at the same time.
+    local is_corner = enter_x == enter_y
+    local is_first = time < first.time or time == first.time and not is_corner
+    if time >= 0 and is_first and time < min(leave_x, leave_y) then
+      first.time = time
+      first.is_on_x = enter_x > enter_y or is_corner and math.abs(dx) < math.abs(dy)
       if first.is_on_x then
         first.edge = dx > 0 and x - half or x + half
       else
