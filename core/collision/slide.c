@@ -19,11 +19,13 @@ typedef struct Sweep {
     KeelVec2 max;
     KeelContact first; // its time is 1 while there is none
     KeelActorId blocker;
+    KeelVec2 to;
     bool starts_inside;
+    bool ends_inside;
+    KeelVec2 way_out; // if it starts inside
 
     // Over all steps.
     int64_t cells_seen;
-    bool is_near_curve;
     bool has_been_clear;
     KeelVec2 last_clear;
 } Sweep;
@@ -52,8 +54,12 @@ static bool meets(Sweep *sweep, KeelShape shape, KeelVec2 center, KeelContact *c
     KeelRoundedBox solid = keel_shape_sum(sweep->shape, shape);
     KeelStep step = sweep->step;
     KeelVec2 offset = {step.from.x - center.x, step.from.y - center.y};
-    sweep->starts_inside |= keel_rounded_box_holds(solid, offset);
-    sweep->is_near_curve |= solid.radius > 0;
+    if (keel_rounded_box_holds(solid, offset)) {
+        sweep->starts_inside = true;
+        sweep->way_out = keel_nearest_side(solid, center, step.from);
+    }
+    KeelVec2 end_offset = {sweep->to.x - center.x, sweep->to.y - center.y};
+    sweep->ends_inside |= keel_rounded_box_holds(solid, end_offset);
     step.slack += (shape.half.x + shape.half.y) * SLACK_PER_MAGNITUDE;
     return keel_step_meets(&step, solid, center, contact) && contact->time < sweep->first.time;
 }
@@ -126,7 +132,9 @@ static bool sweep_step(Sweep *sweep, const KeelWorld *world, KeelShape shape, Ke
     sweep->min = (KeelVec2){lesser(from.x, to.x) - reach.x, lesser(from.y, to.y) - reach.y};
     sweep->max = (KeelVec2){greater(from.x, to.x) + reach.x, greater(from.y, to.y) + reach.y};
     sweep->first.time = 1;
+    sweep->to = to;
     sweep->starts_inside = false;
+    sweep->ends_inside = false;
     for (KeelLink *link = world->tilemaps.first; link; link = link->next) {
         meet_tiles(sweep, KEEL_CONTAINER(link, KeelTilemap, in_world));
     }
@@ -168,6 +176,16 @@ static double finest_cell(const KeelWorld *world)
     return size;
 }
 
+// A graze may leave it a hair inside a solid. It steps out, or else back to where it was clear.
+static KeelVec2 settle(Sweep *sweep, const KeelWorld *world, KeelShape shape, KeelVec2 at)
+{
+    sweep_step(sweep, world, shape, at, at);
+    if (sweep->starts_inside) {
+        sweep_step(sweep, world, shape, sweep->way_out, sweep->way_out);
+    }
+    return sweep->last_clear;
+}
+
 // Where the actor ends. Strides double, so without a map any distance takes some 500 at most.
 static KeelVec2 travel(const KeelWorld *world, const KeelActor *actor, KeelVec2 at, KeelVec2 goal,
                        KeelSlide *slide)
@@ -198,12 +216,8 @@ static KeelVec2 travel(const KeelWorld *world, const KeelActor *actor, KeelVec2 
             stride *= 2;
         }
     }
-    // In a corner or beside a curve, it may have grazed its way a hair into a solid.
-    if (contacts > (sweep.is_near_curve ? 0 : 1) && sweep.has_been_clear) {
-        sweep_step(&sweep, world, shape, at, at);
-        return sweep.last_clear;
-    }
-    return at;
+    bool may_have_grazed = sweep.has_been_clear && (contacts > 0 || sweep.ends_inside);
+    return may_have_grazed ? settle(&sweep, world, shape, at) : at;
 }
 
 KeelStatus keel_actor_slide(KeelWorld *world, KeelActor *actor, double dx, double dy,

@@ -148,3 +148,14 @@ KeelVec2 keel_step_stop(const KeelStep *step, KeelContact *contact)
     }
     return at;
 }
+
+KeelVec2 keel_nearest_side(KeelRoundedBox solid, KeelVec2 center, KeelVec2 point)
+{
+    KeelVec2 side = normal_at(solid.half, (KeelVec2){point.x - center.x, point.y - center.y});
+    if (side.x != 0 && side.y == 0) {
+        point.x = edge_of(center.x, solid.half.x, solid.radius, side.x);
+    } else if (side.y != 0 && side.x == 0) {
+        point.y = edge_of(center.y, solid.half.y, solid.radius, side.y);
+    }
+    return point;
+}

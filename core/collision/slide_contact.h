@@ -22,3 +22,6 @@ bool keel_step_meets(const KeelStep *step, KeelRoundedBox solid, KeelVec2 center
 
 // Where the step ends so as to touch the solid. Makes the normal that of this place.
 KeelVec2 keel_step_stop(const KeelStep *step, KeelContact *contact);
+
+// For a point inside, the nearest place beside a flat side. Near a curve, the point itself.
+KeelVec2 keel_nearest_side(KeelRoundedBox solid, KeelVec2 center, KeelVec2 point);
