@@ -45,6 +45,19 @@ local DRAWINGS = {
     kBBgBBBBgBBk
     kkkkkkkkkkkk
     ............]],
+  slime = [[
+    ............
+    ............
+    ............
+    ....kkkk....
+    ..kkllllkk..
+    .kllllllllk.
+    .klkllllklk.
+    kllkllllkllk
+    kllllllllllk
+    kLllllllllLk
+    .kLLLLLLLLk.
+    ..kkkkkkkk..]],
   torch = [[
     ......o.....
     .....oo.....

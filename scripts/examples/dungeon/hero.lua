@@ -10,9 +10,6 @@ local room = require "room"
 local scenery = require "scenery"
 local world = require "keel.world"
 
-local RADIUS = 0.4
-local REACH = 1
-
 local Hero = world.component {
   name = "Hero",
   layer = 2,
@@ -32,12 +29,27 @@ function Hero:earn(gold)
   self.gold = self.gold + gold
 end
 
-function Hero:open_chests()
-  for _, chest in ipairs(world.in_radius(self.actor, REACH, { tag = "Pickup" })) do
-    local gold = chest:get("Loot").gold
-    self:earn(gold)
-    messages.send("Dungeon.Chest.Opened", { room = chest:parent(), gold = gold, total = self.gold })
-    chest:destroy()
+---@param other keel.Actor
+function Hero:on_overlap(other)
+  local loot = other:get "Loot"
+  if loot then
+    self:earn(loot.gold)
+    messages.send(
+      "Dungeon.Chest.Opened",
+      { room = other:parent(), gold = loot.gold, total = self.gold }
+    )
+    other:destroy()
+  end
+end
+
+--- Walls stop the hero, and doors open.
+---@param dx number
+---@param dy number
+function Hero:step(dx, dy)
+  local _, obstacle = self.actor:slide(dx, dy)
+  local door = obstacle and obstacle:get "Door"
+  if door then
+    door:open()
   end
 end
 
@@ -50,26 +62,10 @@ function Hero:walk_on_tour(distance)
   end
   local dx, dy = self.goal_x - x, self.goal_y - y
   local share = math.min(distance / math.sqrt(dx * dx + dy * dy), 1)
-  self.actor:move(dx * share, dy * share)
+  self:step(dx * share, dy * share)
   if share == 1 then
     self:choose_next_room()
   end
-end
-
----@param dx number
----@param dy number
-function Hero:step(dx, dy)
-  local x, y = self.actor:position()
-  for _, actor in ipairs(world.in_radius(self.actor, room.SIZE, { component = "Wall" })) do
-    local wall, wall_x, wall_y = assert(actor:get "Wall"), actor:position()
-    if
-      math.abs(x + dx - wall_x) < wall.width / 2 + RADIUS
-      and math.abs(y + dy - wall_y) < wall.height / 2 + RADIUS
-    then
-      return
-    end
-  end
-  self.actor:move(dx, dy)
 end
 
 ---@param ... string
@@ -88,15 +84,13 @@ function Hero:walk_by_keys(distance)
   local dx = held("right", "d") - held("left", "a")
   local dy = held("down", "s") - held("up", "w")
   distance = distance / math.max(math.sqrt(dx * dx + dy * dy), 1)
-  self:step(dx * distance, 0)
-  self:step(0, dy * distance)
+  self:step(dx * distance, dy * distance)
 end
 
 ---@param dt number
 function Hero:tick(dt)
   local walk = self.is_on_tour and self.walk_on_tour or self.walk_by_keys
   walk(self, options.exploring.speed * dt)
-  self:open_chests()
   local x, y = self.actor:position()
   scenery.look_at(x, y, options.exploring.view)
 end
@@ -108,6 +102,6 @@ function Hero:draw()
   scenery.draw_sprite("hero", self.actor, 1.2)
 end
 
-prefab.define("hero", { name = "hero", components = { Hero = {} } })
+prefab.define("hero", { name = "hero", shape = { circle = 0.4 }, components = { Hero = {} } })
 
 return Hero

@@ -2,6 +2,7 @@
 -- side, and each room switches on the ones that it needs.
 local prefab = require "keel.prefab"
 require "scenery"
+require "slime"
 
 local room = { SIZE = 12 }
 
@@ -34,15 +35,18 @@ local function strip(component, side, length, offset)
   return {
     position = { side.x * EDGE + side.y * offset, side.y * EDGE + side.x * offset },
     components = { [component] = size },
+    shape = component == "Door" and { box = { size.width, size.height } } or nil,
+    solid = component == "Door",
   }
 end
 
-prefab.define("chest", { tags = { "Pickup" }, components = { Loot = {} } })
+prefab.define("chest", { shape = { box = { 1, 1 } }, components = { Loot = {} } })
 prefab.define("torch", { components = { Torch = {} } })
 
 local groups = {}
 local children = {
   chest = { prefab = "chest" },
+  slime = { prefab = "slime", position = { -3.5, 3.5 } },
   torch_left = { prefab = "torch", position = { -3.5, -EDGE } },
   torch_right = { prefab = "torch", position = { 3.5, -EDGE } },
 }

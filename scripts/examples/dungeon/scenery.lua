@@ -1,13 +1,17 @@
--- How the parts of a room look. A unit of the world is one tile.
+-- The parts of a room, and how they look. A unit of the world is one tile.
 local clock = require "keel.clock"
 local draw = require "keel.draw"
 local grid = require "keel.grid"
+local tilemap = require "keel.tilemap"
 local world = require "keel.world"
 
 local TILE_VARIANTS = 24
 local TILE = { width = 1, height = 1, smooth = false }
 
-local scenery = {}
+local WALL = 1
+
+-- Walls are solid tiles, which block whatever slides, and which paths lead around.
+local scenery = { walls = tilemap.new { name = "walls", size = 1, solid = { WALL } } }
 
 -- The first and last tiles that the camera sees.
 local seen = { left = 0, top = 0, right = 0, bottom = 0 }
@@ -63,17 +67,44 @@ end
 
 local Wall = world.component { name = "Wall", layer = -1, fields = SIZE }
 
+---@param tile integer
+function Wall:fill(tile)
+  local x, y = self.actor:position()
+  local left, top = grid.cell(x - self.width / 2 + 0.5, y - self.height / 2 + 0.5, 1)
+  scenery.walls:fill(left, top, left + self.width - 1, top + self.height - 1, tile)
+end
+
+function Wall:begin_play()
+  self:fill(WALL)
+end
+
+function Wall:end_play()
+  self:fill(0)
+end
+
 function Wall:draw()
   local theme = self.actor:parent():get(Room).theme
   draw_tiles("wall", theme, self.actor, self.width, self.height)
 end
 
-local Door = world.component { name = "Door", layer = -1, fields = SIZE }
+local Door = world.component {
+  name = "Door",
+  layer = -1,
+  fields = { { "is_open", false }, table.unpack(SIZE) },
+}
+
+function Door:open()
+  self.is_open = true
+  self.actor:set_collision(false)
+end
 
 function Door:draw()
   local x, y = self.actor:position()
-  draw.color(0.4, 0.25, 0.13, 0.45)
-  draw.rect(x - self.width / 2, y - self.height / 2, self.width, self.height)
+  local left, top = x - self.width / 2, y - self.height / 2
+  draw.color(0.45, 0.27, 0.13, self.is_open and 0.25 or 1)
+  draw.rect(left, top, self.width, self.height)
+  draw.color(0.2, 0.12, 0.07, self.is_open and 0 or 1)
+  draw.rect(left + 0.15, top + 0.15, self.width - 0.3, self.height - 0.3, { outline = 0.08 })
 end
 
 local Torch = world.component { name = "Torch", layer = 1 }

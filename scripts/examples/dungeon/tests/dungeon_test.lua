@@ -14,7 +14,7 @@ function test_a_tour_loads_walks_and_keeps_its_record()
 
   local gold = 0
   for _, event in ipairs(opened) do
-    gold = gold + event.gold
+    gold = math.max(gold, event.total)
   end
   lu.assertEquals(#opened, 3)
   lu.assertEquals(options.general.best_gold, gold)
@@ -48,5 +48,29 @@ function test_the_keys_walk_the_hero_up_to_a_wall()
   testing.key("left", true)
   testing.advance(1)
   local x, y = hero:position()
-  lu.assertAlmostEquals({ x, y }, { 1.4, 3 }, 0.2)
+  lu.assertAlmostEquals({ x, y }, { 1.4, 3 }, 0.01)
+end
+
+function test_a_door_opens_when_the_hero_walks_into_it()
+  map.stream(KINDS, 20):set_focus("eye", 0, 0)
+  local room = map.room(0, 0)
+  local key, side = "right", "east"
+  if not room:child("door_east"):is_active() then
+    key, side = "up", "north"
+  end
+  keel.world.spawn("hero", { position = { 6, 6 } })
+  testing.key(key, true)
+  testing.advance(0.3)
+  lu.assertFalse(room:child("door_" .. side):get("Door").is_open)
+  testing.advance(0.5)
+  lu.assertTrue(room:child("door_" .. side):get("Door").is_open)
+end
+
+function test_a_slime_finds_its_way_around_a_wall()
+  require("scenery").walls:fill(3, -2, 3, 2, 1)
+  local hero =
+    keel.world.spawn("hero", { position = { 6.5, 0.5 }, overrides = { ["Hero.gold"] = 5 } })
+  local slime = keel.world.spawn("slime", { position = { 0.5, 0.5 } })
+  testing.advance(6)
+  lu.assertEquals({ slime:is_valid(), hero:get("Hero").gold }, { false, 3 })
 end
