@@ -184,7 +184,7 @@ function TestActor.test_misuse_raises_at_the_callers_line()
     refusal("number expected", actor["set_" .. name], actor, 0, "1")
   end
   for name, method in pairs(debug.getregistry()["keel.Actor"].__methods) do
-    local argument = ({ revert = "Lamp", set_active = {} })[name] or 0
+    local argument = ({ revert = "Lamp", set_active = {}, overlaps = {} })[name] or 0
     refusal("actor expected", method, 7, argument, 0)
     if name ~= "is_valid" and name ~= "destroy" then
       refusal("has been destroyed", method, gone, argument, 0)
