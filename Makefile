@@ -100,7 +100,8 @@ build/projects/stamp: build/projects/flags build/lists/sources build/packages/bu
 LAYERS := $(foreach layer,core bindings host,$(if $(filter $(layer)/%,$(C_SOURCES)),$(layer)))
 KEEL_PROJECT := $(if $(wildcard host/cli/main.c),keel keel_screen,$(LAYERS))
 
-build-%: build/projects/stamp build/generated/builtin_files.c always
+build-%: build/projects/stamp build/generated/builtin_files.c $(WANTS_CMOCKA:%=build/packages/%) \
+        always
 	@$(MAKE) --silent -C build/projects config=$* $(or $(PROJECTS_$*),$(KEEL_PROJECT)) \
 	    | sed -u -e '/^==== Building/d' -e '/^Linking/d' -e 's/^/$*: /'
 

@@ -22,7 +22,13 @@ local CONFIGURATIONS = {
   { name = "release", compile = { "-O2", "-DNDEBUG", LTO }, link = { "-O2", LTO } },
   {
     name = "sanitize",
-    compile = { "-O1", SANITIZE, "-fno-sanitize-recover=all", "-fno-omit-frame-pointer" },
+    compile = {
+      "-O1",
+      SANITIZE,
+      "-fno-sanitize-recover=all",
+      "-fno-omit-frame-pointer",
+      "-DKEEL_NO_VECTORS",
+    },
     link = { SANITIZE },
   },
   { name = "thread", compile = { "-O1", "-fsanitize=thread" }, link = { "-fsanitize=thread" } },

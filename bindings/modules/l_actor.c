@@ -59,12 +59,13 @@ static int l_actor_position(lua_State *L)
     const KeelWorld *world = peek_world(L);
     KeelActorId id = to_actor_id(L, 1);
     uint32_t slot = keel_reference_slot(id);
+    expect_hits(L, id);
     // The body alone says whether the actor lives, which spares a cache miss on its record.
     if (id == 0 || slot >= world->space.bodies.count ||
         world->space.bodies.items[slot].actor != id) {
         check_actor(L, 1);
     }
-    return push_vec3(L, world->space.bodies.items[slot].position);
+    return push_vec3(L, keel_space_position(&world->space, slot));
 }
 
 /// Puts it somewhere in world space. Its children come along.

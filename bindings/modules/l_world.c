@@ -188,7 +188,10 @@ static void end_actors(Runtime *runtime, void *state)
 static void destroy_world(Runtime *runtime, void *state)
 {
     (void)runtime;
-    keel_world_close(&((World *)state)->core);
+    World *world = state;
+    keel_array_free(&world->queries.hits);
+    keel_array_free(&world->queries.excluded);
+    keel_world_close(&world->core);
 }
 
 const Module world_module = {

@@ -17,7 +17,6 @@
 #include "bindings/world/component_state.h"
 #include "bindings/world/overlap_events.h"
 #include "bindings/world/players.h"
-#include "bindings/world/queries.h"
 
 // clang-format off
 const Module *const standard_modules[] = {
@@ -48,7 +47,6 @@ const Module *const standard_modules[] = {
     &players_module,
     &prefab_module,
     &profile_module,
-    &queries_module,
     &save_module,
     &storage_module,
     &structs_module,

@@ -8,6 +8,16 @@
 
 #include <math.h>
 
+void prefetch_hits(World *world)
+{
+    const KeelHits *hits = &world->queries.hits;
+    world->queries.first_hit = 0;
+    for (size_t i = 0; i < hits->count; i++) {
+        __builtin_prefetch(
+            &world->core.space.bodies.items[keel_reference_slot(hits->items[i].actor)]);
+    }
+}
+
 KeelActorId check_actor_id(lua_State *L, int argument)
 {
     KeelActorId id = to_actor_id(L, argument);
@@ -16,6 +26,7 @@ KeelActorId check_actor_id(lua_State *L, int argument)
         raise_argument(L, argument, "actor expected, got %s",
                        is_component ? "a component; use its .actor" : luaL_typename(L, argument));
     }
+    expect_hits(L, id);
     return id;
 }
 

@@ -3,12 +3,24 @@
 
 #include "bindings/runtime/registry.h"
 #include "bindings/values/references.h"
+#include "core/space/query.h"
 #include "core/tiles/path_log.h"
 #include "core/world/filter.h"
+
+// What all queries share. No script can run in the middle of one but a __gc, for which runtime_of
+// raises.
+typedef struct QueryWorkspace {
+    KeelHits hits;
+    KeelActorId first_hit; // until a script uses it; see expect_hits
+    KeelActorIds excluded; // sorted
+    const void *last_list; // the last `into`, which is only ever compared
+    size_t last_length;
+} QueryWorkspace;
 
 // The state of world_module.
 typedef struct World {
     KeelWorld core;
+    QueryWorkspace queries;
     KeelPathLog path_log;
     Callbacks on_spawn;
     Callbacks on_destroy;
@@ -42,6 +54,18 @@ static inline KeelActorId to_actor_id(lua_State *L, int index)
 {
     KeelActorId id = (uintptr_t)lua_touserdata(L, index);
     return keel_reference_kind(id) == KEEL_ACTOR_REFERENCE ? id : 0;
+}
+
+// A script that uses a query's first hit is likely to loop over the rest. Fetching them together
+// spares it a wait for memory at each.
+void prefetch_hits(World *world);
+
+static inline void expect_hits(lua_State *L, KeelActorId used)
+{
+    World *world = package_of_vm(vm_of(L))->runtime->world;
+    if (used == world->queries.first_hit) {
+        prefetch_hits(world);
+    }
 }
 
 // Raises unless the argument is an actor, living or not.

@@ -33,28 +33,26 @@ static const char *const NEAREST_OPTIONS[] = {SHARED_OPTIONS, NULL};
 static const char *const COUNT_OPTIONS[] = {SHARED_OPTIONS, "max", NULL};
 static const char *const LIST_OPTIONS[] = {SHARED_OPTIONS, "max", "sorted", "into", NULL};
 
-// The state of queries_module, which all queries share. No script can run in the middle of one but
-// a __gc, for which runtime_of raises.
-typedef struct Workspace {
-    KeelHits hits;
-    KeelActorIds excluded; // sorted
-} Workspace;
-
 typedef struct Request {
     const KeelWorld *world;
-    Workspace *workspace;
+    QueryWorkspace *workspace;
     KeelQuery query;
     KeelFilter filter;
     KeelActorId origin; // the actor that stands for the centre, if one does
     int into;           // where that list is on the stack, or 0
 } Request;
 
-static Request new_request(lua_State *L)
+// Member by member, since gcc clears a struct of this size with a slow instruction.
+static void begin_request(lua_State *L, Request *request)
 {
-    Runtime *runtime = runtime_of(L);
-    Workspace *workspace = runtime_state(runtime, &queries_module);
-    workspace->excluded.count = 0;
-    return (Request){&runtime->world->core, workspace, .query.max = SIZE_MAX};
+    World *world = runtime_of(L)->world;
+    world->queries.excluded.count = 0;
+    request->world = &world->core;
+    request->workspace = &world->queries;
+    request->query = (KeelQuery){.max = SIZE_MAX};
+    request->filter = (KeelFilter){0};
+    request->origin = 0;
+    request->into = 0;
 }
 
 // `x, y` or an actor, from the first argument on. Returns the argument that follows.
@@ -114,7 +112,7 @@ static void read_max_distance(lua_State *L, int argument, KeelArea *area)
     if (distance < 0) {
         raise_argument(L, argument, "option 'max_distance' may not be negative, got %g", distance);
     }
-    area->reach = fmin(area->reach, keel_area_circle(area->center, distance).reach);
+    area->reach = fmin(area->reach, keel_reach_of(distance));
 }
 
 static size_t read_max(lua_State *L, int argument)
@@ -126,13 +124,13 @@ static size_t read_max(lua_State *L, int argument)
     return (size_t)max;
 }
 
-// A bit for each option that the table has. Looking up all the others would cost as much as the
-// search itself.
-static unsigned options_given(lua_State *L, int argument, const char *const *names)
+// A bit for each option that is still to be read. Looking up all the others would cost as much as
+// the search itself. A list in `into`, the one that hot loops give, is taken on the way.
+static unsigned options_given(lua_State *L, int argument, const char *const *names, int *into)
 {
     unsigned given = 0;
     luaL_checktype(L, argument, LUA_TTABLE);
-    for (lua_pushnil(L); lua_next(L, argument); lua_pop(L, 1)) {
+    for (lua_pushnil(L); lua_next(L, argument);) {
         const char *key = lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : "";
         int option = 0;
         while (names[option] && (names[option][0] != key[0] || strcmp(names[option], key) != 0)) {
@@ -141,14 +139,21 @@ static unsigned options_given(lua_State *L, int argument, const char *const *nam
         if (!names[option]) {
             check_options(L, argument, names); // raises
         }
-        given |= 1U << option;
+        if (option == INTO && lua_istable(L, -1)) {
+            *into = lua_gettop(L);
+            lua_pushvalue(L, -2);
+        } else {
+            given |= 1U << option;
+            lua_pop(L, 1);
+        }
     }
     return given;
 }
 
 static void read_options(lua_State *L, int argument, const char *const *names, Request *request)
 {
-    unsigned given = lua_isnoneornil(L, argument) ? 0 : options_given(L, argument, names);
+    unsigned given =
+        lua_isnoneornil(L, argument) ? 0 : options_given(L, argument, names, &request->into);
     if (given & 1U << EXCLUDE) {
         option_push(L, argument, "exclude", LUA_TNONE);
         read_exclude(L, argument, request);
@@ -162,8 +167,8 @@ static void read_options(lua_State *L, int argument, const char *const *names, R
     if (given & 1U << SORTED) {
         request->query.is_sorted = option_boolean(L, argument, "sorted", false);
     }
-    if (given & 1U << INTO && option_push(L, argument, "into", LUA_TTABLE)) {
-        request->into = lua_gettop(L);
+    if (given & 1U << INTO) {
+        option_push(L, argument, "into", LUA_TTABLE); // raises
     }
     if (given & (1U << TAG | 1U << COMPONENT)) {
         request->filter = option_filter(L, argument);
@@ -204,6 +209,29 @@ static const KeelHits *find(lua_State *L, Request *request)
     return hits;
 }
 
+// A loop mostly refills one list, and knowing its length spares a search for its end.
+static void cut_refilled_list(lua_State *L, int list, QueryWorkspace *workspace)
+{
+    size_t count = workspace->hits.count;
+    size_t end = workspace->last_length > count ? workspace->last_length : count;
+    const void *address = lua_topointer(L, list);
+    bool is_known = address == workspace->last_list;
+    if (is_known) {
+        is_known = lua_rawgeti(L, list, (lua_Integer)end + 1) == LUA_TNIL;
+        lua_pop(L, 1);
+    }
+    workspace->last_list = address;
+    workspace->last_length = count;
+    if (!is_known) {
+        cut_list(L, list, count);
+        return;
+    }
+    for (; end > count; end--) {
+        lua_pushnil(L);
+        lua_rawseti(L, list, (lua_Integer)end);
+    }
+}
+
 // Reads the options at `argument`, and pushes the list and its length.
 static int push_found(lua_State *L, int argument, Request *request)
 {
@@ -219,14 +247,14 @@ static int push_found(lua_State *L, int argument, Request *request)
     void (*store)(lua_State *, int, lua_Integer) =
         lua_getmetatable(L, list) ? lua_rawseti : lua_seti;
     lua_settop(L, list);
-    const KeelBody *bodies = request->world->space.bodies.items;
     for (size_t i = 0; i < hits->count; i++) {
-        KeelActorId id = hits->items[i].actor;
-        __builtin_prefetch(&bodies[keel_reference_slot(id)]); // any use of the actor starts there
-        push_actor(L, id);
+        push_actor(L, hits->items[i].actor);
         store(L, list, (lua_Integer)i + 1);
     }
-    cut_list(L, list, hits->count);
+    if (request->into != 0) {
+        cut_refilled_list(L, list, request->workspace);
+    }
+    request->workspace->first_hit = hits->count > 1 ? hits->items[0].actor : 0;
     lua_pushinteger(L, (lua_Integer)hits->count);
     return 2;
 }
@@ -235,8 +263,7 @@ static int push_found(lua_State *L, int argument, Request *request)
 static int read_circle(lua_State *L, Request *request)
 {
     int argument = read_center(L, request);
-    KeelArea *area = &request->query.area;
-    *area = keel_area_circle(area->center, check_non_negative(L, argument));
+    request->query.area.reach = keel_reach_of(check_non_negative(L, argument));
     return argument + 1;
 }
 
@@ -251,7 +278,8 @@ static int read_circle(lua_State *L, Request *request)
 /// @overload fun(actor: keel.Actor, radius: number, options?: keel.QueryOptions): keel.Actor[], integer
 static int l_world_in_radius(lua_State *L)
 {
-    Request request = new_request(L);
+    Request request;
+    begin_request(L, &request);
     return push_found(L, read_circle(L, &request), &request);
 }
 
@@ -265,7 +293,8 @@ static int l_world_in_radius(lua_State *L)
 /// @return keel.Actor[] actors, integer count
 static int l_world_in_box(lua_State *L)
 {
-    Request request = new_request(L);
+    Request request;
+    begin_request(L, &request);
     KeelVec2 a = check_vec2(L, 1);
     KeelVec2 b = check_vec2(L, 3);
     request.query.area = keel_area_box((KeelVec2){fmin(a.x, b.x), fmin(a.y, b.y)},
@@ -282,7 +311,8 @@ static int l_world_in_box(lua_State *L)
 /// @return keel.Actor[] actors, integer count
 static int l_world_in_cell(lua_State *L)
 {
-    Request request = new_request(L);
+    Request request;
+    begin_request(L, &request);
     KeelCell cell = {.x = check_integer(L, 1)};
     cell.y = check_integer(L, 2);
     double size = check_positive(L, 3);
@@ -303,7 +333,8 @@ static int l_world_in_cell(lua_State *L)
 /// @overload fun(actor: keel.Actor, radius: number, options?: keel.CountOptions): integer
 static int l_world_count_in_radius(lua_State *L)
 {
-    Request request = new_request(L);
+    Request request;
+    begin_request(L, &request);
     read_options(L, read_circle(L, &request), COUNT_OPTIONS, &request);
     size_t count = keel_point_index_count(&request.world->space.index, query_of(&request));
     lua_pushinteger(L, (lua_Integer)count);
@@ -320,7 +351,8 @@ static int l_world_count_in_radius(lua_State *L)
 /// @overload fun(actor: keel.Actor, options?: keel.NearestOptions): keel.Actor?, number?
 static int l_world_nearest(lua_State *L)
 {
-    Request request = new_request(L);
+    Request request;
+    begin_request(L, &request);
     request.query = (KeelQuery){.area.reach = INFINITY, .max = 1, .is_sorted = true};
     read_options(L, read_center(L, &request), NEAREST_OPTIONS, &request);
     const KeelHits *hits = find(L, &request);
@@ -355,7 +387,7 @@ static int l_world_raycast(lua_State *L)
     ray.to.y = check_coordinate(L, 4);
     Request request;
     if (!lua_isnoneornil(L, 5)) {
-        request = new_request(L);
+        begin_request(L, &request);
         read_options(L, 5, RAY_OPTIONS, &request);
         ray.hits_any_shape = !keel_filter_is_empty(request.filter);
         ray.admits = admits;
@@ -381,13 +413,3 @@ const luaL_Reg query_functions[] = {
     {"raycast", l_world_raycast},
     {NULL, NULL},
 };
-
-static void free_workspace(Runtime *runtime, void *state)
-{
-    (void)runtime;
-    Workspace *workspace = state;
-    keel_array_free(&workspace->hits);
-    keel_array_free(&workspace->excluded);
-}
-
-const Module queries_module = {.state_size = sizeof(Workspace), .destroy = free_workspace};

@@ -3,7 +3,6 @@
 
 #include "bindings/world/actors.h"
 
-extern const Module queries_module;
 extern const luaL_Reg query_functions[];
 extern const luaL_Reg bulk_functions[];
 

@@ -68,7 +68,7 @@ static void visit_hits(void *context, const KeelHit *hits, size_t count)
     const KeelWorld *world = search->world;
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = keel_reference_slot(hits[i].actor);
-        KeelVec3 at = world->space.bodies.items[slot].position;
+        KeelVec3 at = keel_space_position(&world->space, slot);
         KeelShape shape = shape_of(&world->space.sizes.footprints.items[slot]);
         KeelActor *actor = world->slots.items[slot];
         if (at.x + shape.half.x >= search->min.x && at.x - shape.half.x <= search->max.x &&

@@ -71,16 +71,16 @@ static bool takes_part(const Cast *cast, const KeelActor *actor)
            (!ray->admits || ray->admits(ray->context, actor->id));
 }
 
-static void stop_at_shape(void *context, const KeelPointEntry *entry)
+static void stop_at_shape(void *context, KeelActorId id, KeelVec2 position)
 {
     Cast *cast = context;
-    const KeelActor *actor = keel_world_actor(cast->world, entry->actor);
+    const KeelActor *actor = keel_world_actor(cast->world, id);
     KeelShape shape = keel_actor_shape(cast->world, actor);
     if (!takes_part(cast, actor) ||
-        keel_shapes_overlap(shape, entry->point, keel_shape_circle(0), cast->ray->from)) {
+        keel_shapes_overlap(shape, position, keel_shape_circle(0), cast->ray->from)) {
         return;
     }
-    KeelVec2 center = into_frame(cast, entry->point);
+    KeelVec2 center = into_frame(cast, position);
     double height = cast->anchor.y + (center.x - cast->anchor.x) * cast->rise - center.y;
     Chord chord = chord_of(cast, shape, height);
     double start = into_frame(cast, cast->ray->from).x;

@@ -38,12 +38,10 @@ static inline bool meets(const Search *search, KeelVec2 low, KeelVec2 high)
     return !(least > 0 || most < 0);
 }
 
-static void visit_entries(const Search *search, const KeelPointEntry *entries, size_t count)
+static void visit_point(const Search *search, KeelActorId actor, KeelVec2 point)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (meets(search, entries[i].point, entries[i].point)) {
-            search->visit(search->context, &entries[i]);
-        }
+    if (meets(search, point, point)) {
+        search->visit(search->context, actor, point);
     }
 }
 
@@ -56,7 +54,9 @@ static void visit_node(const Search *search, const KeelKdNode *node)
     }
     if (node->cut == KEEL_UNCUT) {
         const KeelLeaf *leaf = (const KeelLeaf *)node;
-        visit_entries(search, leaf->entries, leaf->count);
+        for (uint32_t i = 0; i < leaf->count; i++) {
+            visit_point(search, leaf->actors[i], leaf->points[i]);
+        }
         return;
     }
     const KeelBranch *branch = (const KeelBranch *)node;
@@ -81,5 +81,7 @@ void keel_point_index_visit_corridor(const KeelPointIndex *index, const KeelCorr
     if (index->root) {
         visit_node(&search, index->root);
     }
-    visit_entries(&search, index->strays.items, index->strays.count);
+    for (size_t i = 0; i < index->strays.count; i++) {
+        visit_point(&search, index->strays.items[i].actor, index->strays.items[i].point);
+    }
 }

@@ -12,6 +12,6 @@ typedef struct KeelCorridor {
 
 // Visits all in the corridor and perhaps some beside it, roughly from `from` onwards. `visit` may
 // not change the index. It may pull the corridor's `to` back, which counts at once.
-typedef void (*KeelVisitEntry)(void *context, const KeelPointEntry *entry);
+typedef void (*KeelVisitEntry)(void *context, KeelActorId actor, KeelVec2 point);
 void keel_point_index_visit_corridor(const KeelPointIndex *index, const KeelCorridor *corridor,
                                      KeelVisitEntry visit, void *context);

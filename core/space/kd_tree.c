@@ -1,5 +1,7 @@
 #include "core/space/kd_tree.h"
 
+#include "core/space/shortcuts.h"
+
 #include <math.h>
 
 // Well below a full leaf, so that an actor that paces over a border does not split and merge them.
@@ -113,9 +115,20 @@ static void replace(KeelPointIndex *index, const KeelKdNode *old, KeelKdNode *no
     hang(index, old->parent, old->parent && old->parent->children[1] == old, node);
 }
 
+void keel_leaf_set_velocity(KeelPointIndex *index, KeelLeaf *leaf, uint32_t offset,
+                            KeelVec2 velocity)
+{
+    leaf->velocities[offset] = velocity;
+    if (!leaf->in_list.list && (velocity.x != 0 || velocity.y != 0)) {
+        keel_list_append(&index->drifting, &leaf->in_list);
+    }
+}
+
 static void store(KeelPointIndex *index, KeelLeaf *leaf, uint32_t offset, KeelPointEntry entry)
 {
-    leaf->entries[offset] = entry;
+    leaf->points[offset] = entry.point;
+    leaf->actors[offset] = entry.actor;
+    keel_leaf_set_velocity(index, leaf, offset, entry.velocity);
     index->places.items[keel_reference_slot(entry.actor)] = (KeelPointPlace){leaf, offset, true};
 }
 
@@ -124,18 +137,31 @@ static void append(KeelPointIndex *index, KeelLeaf *leaf, KeelPointEntry entry)
     store(index, leaf, leaf->count++, entry);
 }
 
-static KeelLeaf *new_leaf(KeelMemory *memory)
+static KeelLeaf *new_leaf(KeelPointIndex *index)
 {
-    KeelLeaf *leaf = keel_allocate(memory, sizeof *leaf);
+    KeelLink *spare = index->spare_leaves.last;
+    KeelLeaf *leaf = spare ? KEEL_CONTAINER(spare, KeelLeaf, in_list)
+                           : keel_allocate(index->memory, sizeof *leaf);
     if (leaf) {
+        keel_list_remove(&leaf->in_list);
         leaf->node.cut = KEEL_UNCUT;
+        leaf->count = 0;
+        index->leaf_count++;
     }
     return leaf;
 }
 
+// A spare node has no extent, so that no shortcut leads to it.
+static void spare_leaf(KeelPointIndex *index, KeelLeaf *leaf)
+{
+    leaf->node.extent = (KeelExtent){0};
+    keel_list_append(&index->spare_leaves, &leaf->in_list);
+    index->leaf_count--;
+}
+
 static void spare_branch(KeelPointIndex *index, KeelBranch *branch)
 {
-    branch->node.parent = index->spare_branches;
+    branch->node = (KeelKdNode){.parent = index->spare_branches};
     index->spare_branches = branch;
 }
 
@@ -161,7 +187,7 @@ static bool reserve_branch(KeelPointIndex *index)
 // lowest corner, and an empty leaf, which is returned, on the other. NULL when out of memory.
 static KeelLeaf *fork_at(KeelPointIndex *index, KeelKdNode *node, const KeelExtent *span)
 {
-    KeelLeaf *leaf = reserve_branch(index) ? new_leaf(index->memory) : NULL;
+    KeelLeaf *leaf = reserve_branch(index) ? new_leaf(index) : NULL;
     if (!leaf) {
         return NULL;
     }
@@ -181,7 +207,7 @@ static KeelKdNode *split(KeelPointIndex *index, KeelLeaf *lower)
 {
     KeelExtent span = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (uint32_t i = 0; i < KEEL_LEAF_SIZE; i++) {
-        stretch(&span, lower->entries[i]);
+        stretch(&span, keel_leaf_entry(lower, i));
     }
     KeelLeaf *upper = fork_at(index, &lower->node, &span);
     if (!upper) {
@@ -190,9 +216,10 @@ static KeelKdNode *split(KeelPointIndex *index, KeelLeaf *lower)
     KeelBranch *branch = lower->node.parent;
     lower->count = 0;
     for (uint32_t i = 0; i < KEEL_LEAF_SIZE; i++) {
-        KeelPointEntry entry = lower->entries[i];
+        KeelPointEntry entry = keel_leaf_entry(lower, i);
         append(index, side_of(branch, entry) ? upper : lower, entry);
     }
+    keel_shortcuts_fit(index, upper);
     return &branch->node;
 }
 
@@ -228,7 +255,7 @@ static KeelLeaf *leaf_for(KeelPointIndex *index, KeelPointEntry entry)
 
 bool keel_kd_tree_add(KeelPointIndex *index, KeelPointEntry entry)
 {
-    KeelLeaf *leaf = index->root ? leaf_for(index, entry) : new_leaf(index->memory);
+    KeelLeaf *leaf = index->root ? leaf_for(index, entry) : new_leaf(index);
     if (!leaf) {
         return false;
     }
@@ -250,11 +277,11 @@ static KeelLeaf *merge(KeelPointIndex *index, KeelLeaf *leaf)
         return NULL;
     }
     for (uint32_t i = 0; i < leaf->count; i++) {
-        append(index, heir, leaf->entries[i]);
+        append(index, heir, keel_leaf_entry(leaf, i));
     }
     replace(index, &parent->node, sibling);
     spare_branch(index, parent);
-    keel_free(leaf);
+    spare_leaf(index, leaf);
     return heir;
 }
 
@@ -262,13 +289,13 @@ void keel_kd_tree_remove(KeelPointIndex *index, KeelLeaf *leaf, uint32_t offset)
 {
     leaf->count--;
     if (offset < leaf->count) {
-        store(index, leaf, offset, leaf->entries[leaf->count]);
+        store(index, leaf, offset, keel_leaf_entry(leaf, leaf->count));
     }
     while (leaf && leaf->node.parent) {
         leaf = merge(index, leaf);
     }
     if (leaf && leaf->count == 0) {
-        keel_free(leaf);
+        spare_leaf(index, leaf);
         index->root = NULL;
     }
 }
@@ -311,6 +338,8 @@ void keel_kd_tree_free(KeelPointIndex *index)
         index->branch_blocks = block->next;
         keel_free(block);
     }
-    index->root = NULL;
-    index->spare_branches = NULL;
+    while (index->spare_leaves.first) {
+        keel_free(new_leaf(index));
+    }
+    keel_free(index->shortcuts.nodes);
 }

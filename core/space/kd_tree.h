@@ -5,6 +5,9 @@
 
 enum { KEEL_LEAF_SIZE = 64 };
 
+// So many entries are fetched ahead of their use. Going by a leaf's count would be mispredicted.
+enum { KEEL_LEAF_USUAL_SIZE = 44 };
+
 // The slot is a third coordinate, by which actors at the very same point are told apart.
 typedef enum KeelCut { KEEL_CUT_X, KEEL_CUT_Y, KEEL_CUT_SLOT, KEEL_UNCUT } KeelCut;
 
@@ -27,11 +30,14 @@ typedef struct KeelBranch {
     KeelKdNode *children[2]; // below the middle, and from it on
 } KeelBranch;
 
-// Never empty.
+// Never empty. The parts of its entries lie apart, so that a search reads only what it needs.
 typedef struct KeelLeaf {
     KeelKdNode node;
     uint32_t count;
-    KeelPointEntry entries[KEEL_LEAF_SIZE];
+    KeelLink in_list; // the index's `drifting`, or its spare leaves
+    KeelVec2 points[KEEL_LEAF_SIZE];
+    KeelActorId actors[KEEL_LEAF_SIZE];
+    KeelVec2 velocities[KEEL_LEAF_SIZE];
 } KeelLeaf;
 
 typedef struct KeelPointPlace {
@@ -51,18 +57,28 @@ static inline bool keel_place_move_within(KeelPointPlace place, KeelVec2 point)
 {
     bool is_within = place.leaf && keel_extent_covers(&place.leaf->node.extent, point);
     if (is_within) {
-        place.leaf->entries[place.offset].point = point;
+        place.leaf->points[place.offset] = point;
     }
     return is_within;
 }
 
-static inline void keel_place_prefetch(KeelPointPlace place)
+// Nodes lie all over the heap, and waiting for them is most of what a search costs.
+static inline void keel_prefetch(const void *block, size_t size)
 {
-    if (place.leaf) {
-        __builtin_prefetch(&place.leaf->node.extent);
-        __builtin_prefetch(&place.leaf->entries[place.offset], true);
+    const size_t cache_line = 64;
+#pragma GCC unroll 16
+    for (size_t offset = 0; offset < size; offset += cache_line) {
+        __builtin_prefetch((const char *)block + offset);
     }
 }
+
+static inline KeelPointEntry keel_leaf_entry(const KeelLeaf *leaf, uint32_t offset)
+{
+    return (KeelPointEntry){leaf->points[offset], leaf->velocities[offset], leaf->actors[offset]};
+}
+
+void keel_leaf_set_velocity(KeelPointIndex *index, KeelLeaf *leaf, uint32_t offset,
+                            KeelVec2 velocity);
 
 // Both keep the leaf and offset of every place current. Adding is false when out of memory.
 bool keel_kd_tree_add(KeelPointIndex *index, KeelPointEntry entry);

@@ -6,7 +6,8 @@ bool keel_point_index_reserve(KeelPointIndex *index, uint32_t slot)
 {
     size_t count = (size_t)slot + 1;
     if (!keel_array_reserve(index->memory, &index->places, count) ||
-        !keel_array_reserve(index->memory, &index->strays, count)) {
+        !keel_array_reserve(index->memory, &index->strays, count) ||
+        !keel_array_reserve(index->memory, &index->leavers, count)) {
         return false;
     }
     while (index->places.count < count) {
@@ -18,6 +19,29 @@ bool keel_point_index_reserve(KeelPointIndex *index, uint32_t slot)
 bool keel_point_index_holds(const KeelPointIndex *index, uint32_t slot)
 {
     return slot < index->places.count && index->places.items[slot].is_held;
+}
+
+KeelVec2 keel_point_index_point(const KeelPointIndex *index, uint32_t slot)
+{
+    KeelPointPlace place = index->places.items[slot];
+    return place.leaf ? place.leaf->points[place.offset] : index->strays.items[place.offset].point;
+}
+
+KeelVec2 keel_point_index_velocity(const KeelPointIndex *index, uint32_t slot)
+{
+    KeelPointPlace place = index->places.items[slot];
+    return place.leaf ? place.leaf->velocities[place.offset]
+                      : index->strays.items[place.offset].velocity;
+}
+
+void keel_point_index_set_velocity(KeelPointIndex *index, uint32_t slot, KeelVec2 velocity)
+{
+    KeelPointPlace place = index->places.items[slot];
+    if (place.leaf) {
+        keel_leaf_set_velocity(index, place.leaf, place.offset, velocity);
+    } else {
+        index->strays.items[place.offset].velocity = velocity;
+    }
 }
 
 static void store_stray(KeelPointIndex *index, uint32_t offset, KeelPointEntry entry)
@@ -56,12 +80,16 @@ static void take_in_strays(KeelPointIndex *index)
 __attribute__((noinline)) static void refile(KeelPointIndex *index, KeelActorId actor, double x,
                                              double y)
 {
-    KeelPointEntry entry = {{x, y}, actor};
-    KeelPointPlace place = index->places.items[keel_reference_slot(actor)];
+    uint32_t slot = keel_reference_slot(actor);
+    KeelPointPlace place = index->places.items[slot];
+    KeelPointEntry entry = {.point = {x, y}, .actor = actor};
+    if (place.is_held) {
+        entry.velocity = keel_point_index_velocity(index, slot);
+    }
     if (place.leaf && index->strays.count == 0 && keel_kd_tree_step(index, place, entry)) {
         return;
     }
-    keel_point_index_remove(index, keel_reference_slot(actor));
+    keel_point_index_remove(index, slot);
     if (keel_kd_tree_add(index, entry)) {
         take_in_strays(index);
     } else {
@@ -82,4 +110,6 @@ void keel_point_index_free(KeelPointIndex *index)
     keel_kd_tree_free(index);
     keel_array_free(&index->places);
     keel_array_free(&index->strays);
+    keel_array_free(&index->leavers);
+    *index = (KeelPointIndex){.memory = index->memory};
 }

@@ -5,7 +5,9 @@
 // Halvings that would separate nothing are skipped, which makes it indifferent to scale.
 #pragma once
 
+#include "core/base/arithmetic.h"
 #include "core/base/array.h"
+#include "core/base/list.h"
 #include "core/base/vector.h"
 #include "core/value/reference.h"
 
@@ -14,22 +16,34 @@
 
 static inline double keel_coordinate_clamp(double value)
 {
-    value = value > -KEEL_COORDINATE_LIMIT ? value : -KEEL_COORDINATE_LIMIT;
-    return value < KEEL_COORDINATE_LIMIT ? value : KEEL_COORDINATE_LIMIT;
+    return keel_clamp(value, -KEEL_COORDINATE_LIMIT, KEEL_COORDINATE_LIMIT);
 }
 
 typedef struct KeelPointEntry {
     KeelVec2 point;
+    KeelVec2 velocity;
     KeelActorId actor;
 } KeelPointEntry;
 
-// Zeroed but for `memory` is empty.
+// See shortcuts.h.
+typedef struct KeelShortcuts {
+    const struct KeelKdNode **nodes; // NULL while the tree is small
+    size_t side;                     // of the table: a power of two
+    double leaf_size;                // of a typical leaf; smaller cells would gain nothing
+} KeelShortcuts;
+
+// Zeroed but for `memory` is empty. It must not move while it holds an actor.
 typedef struct KeelPointIndex {
     KeelMemory *memory;
     struct KeelKdNode *root;
     KEEL_ARRAY(struct KeelPointPlace) places; // by slot
     struct KeelBranchBlock *branch_blocks;
     struct KeelBranch *spare_branches; // chained by their parents
+    KeelList spare_leaves;
+    size_t leaf_count;
+    KeelShortcuts shortcuts;
+    KeelList drifting;            // leaves that may hold a velocity
+    KEEL_ARRAY(uint32_t) leavers; // the slots that a drift takes out of their leaves
 
     // Those that the tree had no memory for. Every query reads them all, until they are taken in.
     KEEL_ARRAY(KeelPointEntry) strays;
@@ -47,5 +61,14 @@ void keel_point_index_put(KeelPointIndex *index, KeelActorId actor, double x, do
 void keel_point_index_remove(KeelPointIndex *index, uint32_t slot);
 
 bool keel_point_index_holds(const KeelPointIndex *index, uint32_t slot);
+
+// These take a slot that it holds. An actor is added without a velocity, and keeps it in a move.
+KeelVec2 keel_point_index_point(const KeelPointIndex *index, uint32_t slot);
+KeelVec2 keel_point_index_velocity(const KeelPointIndex *index, uint32_t slot);
+void keel_point_index_set_velocity(KeelPointIndex *index, uint32_t slot, KeelVec2 velocity);
+
+// Moves every point by its velocity, within the limit. It goes leaf by leaf, which reads a fraction
+// of the memory that going actor by actor would.
+void keel_point_index_drift(KeelPointIndex *index, double seconds);
 
 void keel_point_index_free(KeelPointIndex *index);

@@ -1,14 +1,16 @@
 #include "core/space/query.h"
 
-#include "core/space/kd_tree.h"
+#include "core/space/shortcuts.h"
+#include "core/space/sieve.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { CACHE_LINE_SIZE = 64, SWEEP_NODES = 96 };
+enum { SWEEP_NODES = 96 };
 
-// The processor fetches the rest of a leaf by itself, once it is being read.
-enum { PREFETCHED_LEAF_BYTES = 8 * CACHE_LINE_SIZE };
+// Up to a leaf's worth that waits, and one more that is being sieved.
+enum { BATCH_SIZE = 2 * KEEL_LEAF_SIZE + KEEL_SIEVE_OVERRUN };
 
 static const double NO_REACH = -1;
 
@@ -26,7 +28,7 @@ static double next_number(double number)
     return number;
 }
 
-KeelArea keel_area_circle(KeelVec2 center, double radius)
+double keel_reach_of(double radius)
 {
     // Up to three neighbouring numbers have the same square root, and the square is not the last.
     double reach = radius * radius;
@@ -37,7 +39,12 @@ KeelArea keel_area_circle(KeelVec2 center, double radius)
         }
         reach = next;
     }
-    return (KeelArea){.center = center, .reach = reach};
+    return reach;
+}
+
+KeelArea keel_area_circle(KeelVec2 center, double radius)
+{
+    return (KeelArea){.center = center, .reach = keel_reach_of(radius)};
 }
 
 KeelArea keel_area_box(KeelVec2 min, KeelVec2 max)
@@ -51,46 +58,35 @@ typedef struct Walk {
     const KeelArea *area;
     KeelVisitHits visit;
     void *context;
-    KeelHit *batch; // room for a leaf's worth
+    KeelHit *batch;
 } Walk;
 
-static bool box_meets(const KeelArea *area, KeelVec2 low, KeelVec2 high)
-{
-    return high.x >= area->min.x && low.x <= area->max.x && high.y >= area->min.y &&
-           low.y <= area->max.y;
-}
-
-// Each is written and only hits are counted, as a branch on the distance would be mispredicted
-// all the time. `has_box` is a constant in each of the two copies that inlining makes.
-static inline size_t sieve(const KeelArea area, bool has_box, const KeelPointEntry *entries,
-                           size_t count, KeelHit *hits)
-{
-    KeelHit *next = hits;
-    for (size_t i = 0; i < count; i++) {
-        KeelVec2 point = entries[i].point;
-        double x = point.x - area.center.x;
-        double y = point.y - area.center.y;
-        double distance_squared = x * x + y * y;
-        *next = (KeelHit){entries[i].actor, distance_squared};
-        next += distance_squared <= area.reach && (!has_box || box_meets(&area, point, point));
-    }
-    return (size_t)(next - hits);
-}
-
 // Takes up to a leaf's worth.
-static void scan(Walk *walk, const KeelPointEntry *entries, size_t count)
+static void scan(Walk *walk, const KeelVec2 *points, const KeelActorId *actors, size_t count)
 {
-    size_t found = walk->area->has_box ? sieve(*walk->area, true, entries, count, walk->batch)
-                                       : sieve(*walk->area, false, entries, count, walk->batch);
+    size_t found = keel_sieve(walk->area, points, actors, count, walk->batch);
     if (found > 0) {
         walk->visit(walk->context, walk->batch, found);
     }
 }
 
+static void scan_leaves(Walk *walk, const KeelLeaf *const *leaves, size_t count)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        const KeelLeaf *leaf = leaves[i];
+        found +=
+            keel_sieve(walk->area, leaf->points, leaf->actors, leaf->count, walk->batch + found);
+        if (found > KEEL_LEAF_SIZE || (i + 1 == count && found > 0)) {
+            walk->visit(walk->context, walk->batch, found);
+            found = 0;
+        }
+    }
+}
+
 static double gap_to(double value, double low, double high)
 {
-    double nearest = value > low ? value : low;
-    return (nearest < high ? nearest : high) - value;
+    return keel_clamp(value, low, high) - value;
 }
 
 static inline bool reaches(const KeelArea *area, const KeelKdNode *node)
@@ -103,15 +99,13 @@ static inline bool reaches(const KeelArea *area, const KeelKdNode *node)
     KeelVec2 high = {highs[KEEL_CUT_X], highs[KEEL_CUT_Y]};
     double x = gap_to(area->center.x, low.x, high.x);
     double y = gap_to(area->center.y, low.y, high.y);
-    return x * x + y * y <= area->reach && (!area->has_box || box_meets(area, low, high));
+    return x * x + y * y <= area->reach && (!area->has_box || keel_area_box_meets(area, low, high));
 }
 
-// Nodes lie all over the heap, and waiting for them is most of what a search costs.
-static void prefetch(const void *block, size_t size)
+static void prefetch_entries(const KeelLeaf *leaf)
 {
-    for (size_t offset = 0; offset < size; offset += CACHE_LINE_SIZE) {
-        __builtin_prefetch((const char *)block + offset);
-    }
+    keel_prefetch(leaf->points, KEEL_LEAF_USUAL_SIZE * sizeof *leaf->points);
+    keel_prefetch(leaf->actors, KEEL_LEAF_USUAL_SIZE * sizeof *leaf->actors);
 }
 
 static void descend(Walk *walk, const KeelKdNode *node)
@@ -120,8 +114,8 @@ static void descend(Walk *walk, const KeelKdNode *node)
     while (reaches(area, node)) {
         if (node->cut == KEEL_UNCUT) {
             const KeelLeaf *leaf = (const KeelLeaf *)node;
-            prefetch(leaf->entries, leaf->count * sizeof *leaf->entries);
-            scan(walk, leaf->entries, leaf->count);
+            prefetch_entries(leaf);
+            scan(walk, leaf->points, leaf->actors, leaf->count);
             return;
         }
         const KeelBranch *branch = (const KeelBranch *)node;
@@ -131,7 +125,7 @@ static void descend(Walk *walk, const KeelKdNode *node)
         if (gap * gap > area->reach) {
             node = branch->children[near];
         } else {
-            prefetch(branch->children[!near], sizeof(KeelBranch));
+            keel_prefetch(branch->children[!near], sizeof(KeelBranch));
             descend(walk, branch->children[near]);
             node = branch->children[!near];
         }
@@ -147,15 +141,17 @@ static void prefetch_turn(const KeelKdNode *node)
 
 // A small area meets a handful of leaves. They are found level by level, without a branch on
 // which way to go, and all are on their way from memory before the first is read.
-static void sweep(Walk *walk, const KeelKdNode *root)
+static void sweep(Walk *walk, const KeelPointIndex *index)
 {
     const KeelArea *area = walk->area;
     double radius = sqrt(area->reach) * ROUNDING_MARGIN + UNDERFLOW_MARGIN;
     const double center[] = {area->center.x, area->center.y};
     const KeelKdNode *nodes[SWEEP_NODES];
     const KeelLeaf *leaves[SWEEP_NODES];
-    nodes[0] = root;
-    size_t end = 1;
+    KeelVec2 margin = {radius + fabs(center[0]) * DBL_EPSILON,
+                       radius + fabs(center[1]) * DBL_EPSILON};
+    size_t end = keel_shortcuts_find(index, (KeelVec2){center[0] - margin.x, center[1] - margin.y},
+                                     (KeelVec2){center[0] + margin.x, center[1] + margin.y}, nodes);
     size_t leaf_count = 0;
     for (size_t i = 0; i < end; i++) {
         const KeelKdNode *node = nodes[i];
@@ -172,31 +168,30 @@ static void sweep(Walk *walk, const KeelKdNode *root)
             descend(walk, node);
         } else {
             const KeelLeaf *leaf = (const KeelLeaf *)node;
-            prefetch(leaf->entries, PREFETCHED_LEAF_BYTES);
+            prefetch_entries(leaf);
             leaves[leaf_count] = leaf;
             leaf_count += reaches(area, node);
         }
     }
-    for (size_t i = 0; i < leaf_count; i++) {
-        scan(walk, leaves[i]->entries, leaves[i]->count);
-    }
+    scan_leaves(walk, leaves, leaf_count);
 }
 
 static void search_all(const KeelPointIndex *index, Walk *walk, bool may_shrink)
 {
-    if (index->root) {
-        (may_shrink || walk->area->has_box ? descend : sweep)(walk, index->root);
+    if (index->root && (may_shrink || walk->area->has_box)) {
+        descend(walk, index->root);
+    } else if (index->root) {
+        sweep(walk, index);
     }
-    for (size_t first = 0; first < index->strays.count; first += KEEL_LEAF_SIZE) {
-        size_t left = index->strays.count - first;
-        scan(walk, index->strays.items + first, left < KEEL_LEAF_SIZE ? left : KEEL_LEAF_SIZE);
+    for (size_t i = 0; i < index->strays.count; i++) {
+        scan(walk, &index->strays.items[i].point, &index->strays.items[i].actor, 1);
     }
 }
 
 void keel_point_index_visit(const KeelPointIndex *index, const KeelArea *area, KeelVisitHits visit,
                             void *context)
 {
-    KeelHit batch[KEEL_LEAF_SIZE];
+    KeelHit batch[BATCH_SIZE];
     search_all(index, &(Walk){area, visit, context, batch}, true);
 }
 
@@ -271,7 +266,7 @@ static void collect(void *context, const KeelHit *batch, size_t count)
 
 static void run_search(const KeelPointIndex *index, Search *search, KeelVisitHits visit)
 {
-    KeelHit batch[KEEL_LEAF_SIZE];
+    KeelHit batch[BATCH_SIZE];
     if (search->query.max > 0) {
         Walk walk = {&search->query.area, visit, search, batch};
         search_all(index, &walk, search->query.max != SIZE_MAX);

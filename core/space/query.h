@@ -14,9 +14,16 @@ typedef struct KeelArea {
 
 // It holds an actor exactly if the square root of its hit's `distance_squared` is within `radius`.
 KeelArea keel_area_circle(KeelVec2 center, double radius);
+double keel_reach_of(double radius);
 
 // Its centre is the box's.
 KeelArea keel_area_box(KeelVec2 min, KeelVec2 max);
+
+static inline bool keel_area_box_meets(const KeelArea *area, KeelVec2 low, KeelVec2 high)
+{
+    return high.x >= area->min.x && low.x <= area->max.x && high.y >= area->min.y &&
+           low.y <= area->max.y;
+}
 
 typedef struct KeelHit {
     KeelActorId actor;

@@ -4,6 +4,7 @@
 
 // Each class costs memory for every slot, so they are few: one for each factor of 8.
 enum { BITS_PER_ORDER = 3, LOWEST_EXPONENT = -7, HIGHEST_EXPONENT = 32 };
+enum { MOST_CLASSES = (HIGHEST_EXPONENT - LOWEST_EXPONENT + 2) / BITS_PER_ORDER + 1 };
 
 static int order_of(KeelVec2 half)
 {
@@ -21,10 +22,12 @@ static KeelSizeClass *class_for(KeelSizeClasses *sizes, KeelMemory *memory, Keel
             return &sizes->classes.items[i];
         }
     }
-    if (!keel_array_push(memory, &sizes->classes, wanted)) {
+    // Room for all at once, because an index must not move.
+    if (!keel_array_reserve(memory, &sizes->classes, MOST_CLASSES)) {
         return NULL;
     }
-    return &sizes->classes.items[sizes->classes.count - 1];
+    sizes->classes.items[sizes->classes.count] = wanted;
+    return &sizes->classes.items[sizes->classes.count++];
 }
 
 bool keel_footprint_set(KeelSizeClasses *sizes, KeelMemory *memory, uint32_t slot, KeelVec2 half,

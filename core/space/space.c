@@ -1,13 +1,7 @@
 #include "core/space/space.h"
 
-#include "core/space/kd_tree.h"
-
-#include <math.h>
-
-enum { PREFETCH_DISTANCE = 24 };
-
 typedef struct KeelBodyState {
-    uint32_t mover; // its place among the movers, counted from 1; 0 while it is still
+    uint32_t mover; // its place among the movers, counted from 1; 0 if it has none
     bool is_indexed;
     bool is_watched;
 } KeelBodyState;
@@ -36,17 +30,59 @@ bool keel_space_add(KeelSpace *space, KeelActorId actor, KeelVec3 position)
     return true;
 }
 
-static void stop(KeelSpace *space, uint32_t slot)
+static bool is_carried(const KeelSpace *space, uint32_t slot)
+{
+    return isnan(space->bodies.items[slot].position.x);
+}
+
+static bool is_zero(KeelVec3 vector)
+{
+    return vector.x == 0 && vector.y == 0 && vector.z == 0;
+}
+
+static void set_drift(KeelSpace *space, uint32_t slot, KeelVec2 velocity)
+{
+    keel_point_index_set_velocity(&space->index, slot, velocity);
+    if (keel_footprint(&space->sizes, slot)) {
+        keel_point_index_set_velocity(keel_footprint_index(&space->sizes, slot), slot, velocity);
+    }
+}
+
+// Returns the velocity that it had.
+static KeelVec3 stop(KeelSpace *space, uint32_t slot)
+{
+    KeelVec3 velocity = keel_space_velocity(space, slot);
+    KeelBodyState *state = &space->states.items[slot];
+    if (is_carried(space, slot)) {
+        space->bodies.items[slot].position = keel_space_position(space, slot);
+        set_drift(space, slot, (KeelVec2){0});
+        space->carried_count--;
+    } else if (state->mover != 0) {
+        KeelMover last = space->movers.items[--space->movers.count];
+        space->movers.items[state->mover - 1] = last;
+        space->states.items[last.slot].mover = state->mover;
+        state->mover = 0;
+        space->indexed_movers -= state->is_indexed;
+    }
+    return velocity;
+}
+
+// For a still body. The movers keep room for the carried too, so that a restart cannot fail.
+static void start(KeelSpace *space, uint32_t slot, KeelVec3 velocity)
 {
     KeelBodyState *state = &space->states.items[slot];
-    if (state->mover == 0) {
+    if (is_zero(velocity)) {
         return;
     }
-    KeelMover last = space->movers.items[--space->movers.count];
-    space->movers.items[state->mover - 1] = last;
-    space->states.items[last.slot].mover = state->mover;
-    state->mover = 0;
-    space->indexed_movers -= state->is_indexed;
+    if (state->is_indexed && !state->is_watched && velocity.z == 0) {
+        space->bodies.items[slot].position.x = NAN;
+        set_drift(space, slot, (KeelVec2){velocity.x, velocity.y});
+        space->carried_count++;
+    } else {
+        space->movers.items[space->movers.count++] = (KeelMover){velocity, slot};
+        state->mover = (uint32_t)space->movers.count;
+        space->indexed_movers += state->is_indexed;
+    }
 }
 
 void keel_space_remove(KeelSpace *space, uint32_t slot)
@@ -60,7 +96,7 @@ void keel_space_remove(KeelSpace *space, uint32_t slot)
 void keel_space_move(KeelSpace *space, uint32_t slot, KeelVec3 position)
 {
     KeelBody *body = &space->bodies.items[slot];
-    body->position = position;
+    body->position = (KeelVec3){is_carried(space, slot) ? NAN : position.x, position.y, position.z};
     if (!space->states.items[slot].is_indexed) {
         return;
     }
@@ -73,72 +109,69 @@ void keel_space_move(KeelSpace *space, uint32_t slot, KeelVec3 position)
 
 void keel_space_set_indexed(KeelSpace *space, uint32_t slot, bool is_indexed)
 {
-    KeelBodyState *state = &space->states.items[slot];
-    if (state->mover != 0) {
-        space->indexed_movers = space->indexed_movers - state->is_indexed + is_indexed;
-    }
-    state->is_indexed = is_indexed;
+    KeelVec3 velocity = stop(space, slot);
+    space->states.items[slot].is_indexed = is_indexed;
     if (is_indexed) {
         keel_space_move(space, slot, space->bodies.items[slot].position);
-        return;
+    } else {
+        keel_point_index_remove(&space->index, slot);
+        if (keel_footprint(&space->sizes, slot)) {
+            keel_point_index_remove(keel_footprint_index(&space->sizes, slot), slot);
+        }
     }
-    keel_point_index_remove(&space->index, slot);
-    if (keel_footprint(&space->sizes, slot)) {
-        keel_point_index_remove(keel_footprint_index(&space->sizes, slot), slot);
-    }
+    start(space, slot, velocity);
 }
 
 bool keel_space_set_footprint(KeelSpace *space, uint32_t slot, KeelVec2 half, bool is_round)
 {
-    if (!keel_footprint_set(&space->sizes, space->memory, slot, half, is_round)) {
-        return false;
-    }
+    KeelVec3 velocity = stop(space, slot);
+    bool is_set = keel_footprint_set(&space->sizes, space->memory, slot, half, is_round);
     keel_space_move(space, slot, space->bodies.items[slot].position);
-    return true;
+    start(space, slot, velocity);
+    return is_set;
 }
 
 void keel_space_set_watched(KeelSpace *space, uint32_t slot, bool is_watched)
 {
+    KeelVec3 velocity = stop(space, slot);
     space->states.items[slot].is_watched = is_watched;
+    start(space, slot, velocity);
 }
 
 KeelVec3 keel_space_velocity(const KeelSpace *space, uint32_t slot)
 {
+    if (is_carried(space, slot)) {
+        KeelVec2 velocity = keel_point_index_velocity(&space->index, slot);
+        return (KeelVec3){velocity.x, velocity.y, 0};
+    }
     uint32_t mover = space->states.items[slot].mover;
     return mover != 0 ? space->movers.items[mover - 1].velocity : (KeelVec3){0};
 }
 
 bool keel_space_reserve_movers(KeelSpace *space, size_t count)
 {
-    size_t still = space->bodies.count - space->movers.count;
-    size_t total = space->movers.count + (count < still ? count : still);
-    return keel_array_reserve(space->memory, &space->movers, total);
+    size_t moving = space->movers.count + space->carried_count;
+    size_t still = space->bodies.count - moving;
+    return keel_array_reserve(space->memory, &space->movers,
+                              moving + (count < still ? count : still));
 }
 
 bool keel_space_set_velocity(KeelSpace *space, uint32_t slot, KeelVec3 velocity)
 {
-    if (velocity.x == 0 && velocity.y == 0 && velocity.z == 0) {
-        stop(space, slot);
-        return true;
+    bool was_still = is_zero(stop(space, slot));
+    if (was_still && !is_zero(velocity) && !keel_space_reserve_movers(space, 1)) {
+        return false;
     }
-    KeelBodyState *state = &space->states.items[slot];
-    if (state->mover == 0) {
-        if (!keel_space_reserve_movers(space, 1)) {
-            return false;
-        }
-        state->mover = (uint32_t)++space->movers.count;
-        space->indexed_movers += state->is_indexed;
-    }
-    space->movers.items[state->mover - 1] = (KeelMover){velocity, slot};
+    start(space, slot, velocity);
     return true;
 }
 
 bool keel_space_is_moving(const KeelSpace *space)
 {
-    return space->indexed_movers > 0;
+    return space->indexed_movers + space->carried_count > 0;
 }
 
-static inline KeelVec3 advance(KeelVec3 from, KeelVec3 velocity, double seconds)
+static KeelVec3 advance(KeelVec3 from, KeelVec3 velocity, double seconds)
 {
     return (KeelVec3){keel_coordinate_clamp(from.x + velocity.x * seconds),
                       keel_coordinate_clamp(from.y + velocity.y * seconds),
@@ -148,31 +181,19 @@ static inline KeelVec3 advance(KeelVec3 from, KeelVec3 velocity, double seconds)
 void keel_space_integrate(KeelSpace *space, double seconds, KeelMoveWatched move_watched,
                           void *context)
 {
-    // In locals, which the compiler need not read again after every store.
-    const KeelMover *movers = space->movers.items;
-    const KeelBodyState *states = space->states.items;
-    const KeelPointPlace *places = space->index.places.items;
-    KeelBody *bodies = space->bodies.items;
-    const KeelSizeClasses sizes = space->sizes;
-    size_t count = space->movers.count;
-    for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_DISTANCE < count) {
-            keel_place_prefetch(places[movers[i + PREFETCH_DISTANCE].slot]);
-        }
-        uint32_t slot = movers[i].slot;
-        KeelVec3 velocity = movers[i].velocity;
-        KeelVec3 *position = &bodies[slot].position;
-        KeelVec2 to = {position->x + velocity.x * seconds, position->y + velocity.y * seconds};
-        bool is_plain = !states[slot].is_watched && velocity.z == 0 &&
-                        !keel_footprint(&sizes, slot) &&
-                        fabs(to.x) + fabs(to.y) <= KEEL_COORDINATE_LIMIT;
-        if (is_plain && keel_place_move_within(places[slot], to)) {
-            position->x = to.x;
-            position->y = to.y;
-        } else if (states[slot].is_indexed && states[slot].is_watched) {
+    keel_point_index_drift(&space->index, seconds);
+    for (size_t i = 0; i < space->sizes.classes.count; i++) {
+        keel_point_index_drift(&space->sizes.classes.items[i].index, seconds);
+    }
+    for (size_t i = 0; i < space->movers.count; i++) {
+        uint32_t slot = space->movers.items[i].slot;
+        KeelVec3 velocity = space->movers.items[i].velocity;
+        KeelBodyState state = space->states.items[slot];
+        if (state.is_indexed && state.is_watched) {
             move_watched(context, slot, advance((KeelVec3){0}, velocity, seconds));
-        } else if (states[slot].is_indexed) {
-            keel_space_move(space, slot, advance(*position, velocity, seconds));
+        } else if (state.is_indexed) {
+            KeelVec3 from = space->bodies.items[slot].position;
+            keel_space_move(space, slot, advance(from, velocity, seconds));
         }
     }
 }
@@ -183,6 +204,7 @@ void keel_space_free(KeelSpace *space)
     keel_array_free(&space->states);
     keel_array_free(&space->movers);
     space->indexed_movers = 0;
+    space->carried_count = 0;
     keel_point_index_free(&space->index);
     keel_size_classes_free(&space->sizes);
 }

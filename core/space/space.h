@@ -3,7 +3,10 @@
 
 #include "core/space/size_classes.h"
 
-// Dense, so that reading a position touches nothing else.
+#include <math.h>
+
+// Dense, so that reading a position touches nothing else. The index carries a body that only moves
+// on X and Y and is not watched: it then has those coordinates and the velocity, and `x` is NaN.
 typedef struct KeelBody {
     KeelActorId actor; // 0 while the slot is free
     KeelVec3 position;
@@ -14,7 +17,8 @@ typedef struct KeelSpace {
     KeelMemory *memory;
     KEEL_ARRAY(KeelBody) bodies;
     KEEL_ARRAY(struct KeelBodyState) states; // beside the bodies
-    KEEL_ARRAY(struct KeelMover) movers;     // those with a velocity
+    KEEL_ARRAY(struct KeelMover) movers;     // those with a velocity that are not carried
+    size_t carried_count;
     size_t indexed_movers;
     KeelPointIndex index; // for core/space/query.h
     KeelSizeClasses sizes;
@@ -23,6 +27,16 @@ typedef struct KeelSpace {
 // The actor's slot is free, or the one after the last. It starts indexed, still and unwatched.
 // False when out of memory.
 bool keel_space_add(KeelSpace *space, KeelActorId actor, KeelVec3 position);
+
+static inline KeelVec3 keel_space_position(const KeelSpace *space, uint32_t slot)
+{
+    KeelVec3 position = space->bodies.items[slot].position;
+    if (!isnan(position.x)) {
+        return position;
+    }
+    KeelVec2 point = keel_point_index_point(&space->index, slot);
+    return (KeelVec3){point.x, point.y, position.z};
+}
 
 // None of these four can fail.
 void keel_space_remove(KeelSpace *space, uint32_t slot);

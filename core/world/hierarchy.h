@@ -25,7 +25,7 @@ KeelActor *keel_actor_child(KeelActor *actor, const char *path);
 
 static inline KeelVec3 keel_actor_position(const KeelWorld *world, const KeelActor *actor)
 {
-    return world->space.bodies.items[keel_reference_slot(actor->id)].position;
+    return keel_space_position(&world->space, keel_reference_slot(actor->id));
 }
 
 void keel_actor_set_position(KeelWorld *world, KeelActor *actor, KeelVec3 position);

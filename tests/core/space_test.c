@@ -80,6 +80,7 @@ static void change(Scene *scene, bool is_shrinking)
         keel_space_set_indexed(space, slot, model->is_indexed);
     } else if (choice <= 3) {
         KeelVec3 velocity = choice == 2 ? random_position(scene) : (KeelVec3){0};
+        velocity.z = slot % 4 == 0 ? velocity.z : 0;
         if (keel_space_set_velocity(space, slot, velocity)) {
             model->velocity = velocity;
         }
@@ -87,6 +88,11 @@ static void change(Scene *scene, bool is_shrinking)
         model->position = random_position(scene);
         keel_space_move(space, slot, model->position);
     }
+}
+
+static bool is_same(KeelVec3 a, KeelVec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
 static void integrate(Scene *scene)
@@ -97,7 +103,13 @@ static void integrate(Scene *scene)
         if (model->is_indexed) {
             model->position.x = keel_coordinate_clamp(model->position.x + model->velocity.x / 2);
             model->position.y = keel_coordinate_clamp(model->position.y + model->velocity.y / 2);
-            is_moving |= model->velocity.z != 0;
+            model->position.z += model->velocity.z / 2;
+            is_moving |= model->velocity.x != 0 || model->velocity.y != 0 || model->velocity.z != 0;
+        }
+        if (model->actor != 0) {
+            uint32_t slot = keel_reference_slot(model->actor);
+            assert_true(is_same(keel_space_position(&scene->space, slot), model->position));
+            assert_true(is_same(keel_space_velocity(&scene->space, slot), model->velocity));
         }
     }
     assert_int_equal(keel_space_is_moving(&scene->space), is_moving);
@@ -224,6 +236,8 @@ static void moves_need_no_memory(void **state)
         test_memory_fail_after(0);
         change(&scene, false);
     }
+    test_memory_fail_after(0);
+    integrate(&scene);
     test_memory_fail_after(-1);
     assert_true(scene.space.index.strays.count > KEEL_LEAF_SIZE);
     for (int i = 0; i < 100; i++) {
@@ -232,6 +246,40 @@ static void moves_need_no_memory(void **state)
     play(&scene, 200, false);
     assert_int_equal(scene.space.index.strays.count, 0);
     keel_space_free(&scene.space);
+}
+
+// Small circles in a large tree that splits and merges, which is where shortcuts are taken.
+static void small_circles_agree_with_brute_force(void **state)
+{
+    enum { CROWD = 4000 };
+    static KeelVec2 points[CROWD];
+    const double scales[] = {1e-200, 1e-3, 1, 1e9, 1e140};
+    for (uint64_t seed = 0; seed < KEEL_COUNT(scales); seed++) {
+        KeelPointIndex index = {.memory = *state};
+        TestRandom random = {seed};
+        assert_true(keel_point_index_reserve(&index, CROWD - 1));
+        for (uint32_t step = 0; step < 4 * CROWD; step++) {
+            uint32_t slot = step % CROWD;
+            int64_t spread = step / CROWD % 2 ? 40 : 256;
+            points[slot].x = (double)test_random_between(&random, -spread, spread) * scales[seed];
+            points[slot].y = (double)test_random_between(&random, -spread, spread) * scales[seed];
+            KeelActorId actor = keel_reference_make(KEEL_ACTOR_REFERENCE, slot, slot + 1);
+            keel_point_index_put(&index, actor, points[slot].x, points[slot].y);
+            if (step < CROWD || step % 8 != 0) {
+                continue;
+            }
+            KeelVec2 center = points[test_random(&random) % CROWD];
+            double radius = (double)test_random_between(&random, 0, 40) * scales[seed];
+            size_t expected = 0;
+            for (size_t i = 0; i < CROWD; i++) {
+                expected += distance_to(center, (KeelVec3){points[i].x, points[i].y, 0}) <= radius;
+            }
+            KeelQuery query = {.area = keel_area_circle(center, radius), .max = SIZE_MAX};
+            assert_int_equal(keel_point_index_count(&index, &query), expected);
+        }
+        assert_non_null(index.shortcuts.nodes);
+        keel_point_index_free(&index);
+    }
 }
 
 static int depth_of(const KeelKdNode *node)
@@ -295,7 +343,7 @@ static void a_watched_body_is_left_to_the_caller(void **state)
     KeelVec3 displacement = {0};
     keel_space_integrate(&space, 0.5, note_displacement, &displacement);
     assert_true(displacement.x == 1 && displacement.y == 2 && displacement.z == 3);
-    assert_true(space.bodies.items[0].position.x == 1);
+    assert_true(keel_space_position(&space, 0).x == 1);
     keel_space_free(&space);
 }
 
@@ -303,6 +351,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MEMORY_TEST(queries_agree_with_brute_force),
+        MEMORY_TEST(small_circles_agree_with_brute_force),
         MEMORY_TEST(any_allocation_may_fail),
         MEMORY_TEST(moves_need_no_memory),
         MEMORY_TEST(a_row_or_a_pile_stays_shallow_at_any_scale),

@@ -66,6 +66,19 @@ function TestQueries:test_options()
   lu.assertNil(world.nearest(0, 0, { tag = "Team.Blue", max_distance = 1.5 }))
 end
 
+function TestQueries:test_into_is_cut_whatever_the_script_did_to_it()
+  local first = spawn(1, 0)
+  for i = 2, 6 do
+    spawn(i, 0)
+  end
+  local options = { into = {} }
+  local list = world.in_radius(0, 0, 4, options)
+  list[2] = nil
+  lu.assertEquals(world.in_radius(0, 0, 1, options), { first })
+  list[2], list[3] = "added", "added"
+  lu.assertEquals(world.in_radius(0, 0, 1, options), { first })
+end
+
 function TestQueries:test_into_is_refilled_without_garbage()
   local actors = {}
   for i = 1, 100 do

@@ -1,0 +1,17 @@
+// Vector instructions, chosen at run time. Each use has a plain twin with the very same results.
+// The sanitizer build takes the twins, so that the tests run both.
+#pragma once
+
+#include <stdbool.h>
+
+#if defined(__x86_64__) && !defined(KEEL_NO_VECTORS)
+#include <immintrin.h>
+
+// Marks a function that may be called only if keel_has_avx512.
+#define KEEL_AVX512 __attribute__((target("avx512f,bmi2,popcnt")))
+
+static inline bool keel_has_avx512(void)
+{
+    return __builtin_cpu_supports("avx512f");
+}
+#endif
