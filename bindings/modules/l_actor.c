@@ -56,16 +56,8 @@ static int l_actor_destroy(lua_State *L)
 /// @return number x, number y, number z
 static int l_actor_position(lua_State *L)
 {
-    const KeelWorld *world = peek_world(L);
-    KeelActorId id = to_actor_id(L, 1);
-    uint32_t slot = keel_reference_slot(id);
-    expect_hits(L, id);
-    // The body alone says whether the actor lives, which spares a cache miss on its record.
-    if (id == 0 || slot >= world->space.bodies.count ||
-        world->space.bodies.items[slot].actor != id) {
-        check_actor(L, 1);
-    }
-    return push_vec3(L, keel_space_position(&world->space, slot));
+    uint32_t slot = keel_reference_slot(check_present_actor(L, 1));
+    return push_vec3(L, keel_space_position(&peek_world(L)->space, slot));
 }
 
 /// Puts it somewhere in world space. Its children come along.
@@ -105,13 +97,13 @@ static int l_actor_move(lua_State *L)
 static int l_actor_slide(lua_State *L)
 {
     KeelWorld *world = world_of(L);
-    KeelActor *actor = check_actor(L, 1);
+    KeelActorId id = check_present_actor(L, 1);
     double dx = check_coordinate(L, 2);
     double dy = check_coordinate(L, 3);
     KeelSlide slide;
     KeelError error;
-    if (keel_actor_slide(world, actor, dx, dy, &slide, &error) != KEEL_OK) {
-        raise_error(L, "%s: %s", keel_actor_label(world, actor->id).text, error.message);
+    if (keel_actor_slide(world, id, dx, dy, &slide, &error) != KEEL_OK) {
+        raise_error(L, "%s: %s", keel_actor_label(world, id).text, error.message);
     }
     lua_pushboolean(L, slide.is_blocked);
     push_actor(L, slide.blocker);

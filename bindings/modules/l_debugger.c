@@ -203,7 +203,7 @@ static int list_shapes(lua_State *L)
     KeelVec2 max = check_corner(L, 3);
     ShapeList *shapes = lua_newuserdatauv(L, sizeof *shapes, 0);
     shapes->count = 0;
-    keel_colliders_visit(peek_world(L), min, max, keep_shape, shapes);
+    keel_colliders_visit(peek_world(L), 0, (KeelVec2[]){min, max}, keep_shape, shapes);
     lua_newtable(L);
     for (size_t i = 0; i < shapes->count; i++) {
         const KeelCollider *collider = &shapes->items[i];

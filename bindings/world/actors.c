@@ -61,13 +61,10 @@ bool actor_is_valid(const KeelWorld *world, KeelActorId id)
     return actor && !(actor->flags & KEEL_ACTOR_ENDING);
 }
 
-double check_coordinate(lua_State *L, int argument)
+void raise_bad_coordinate(lua_State *L, int argument)
 {
-    double number = check_number(L, argument);
-    if (fabs(number) > KEEL_COORDINATE_LIMIT) {
-        raise_argument(L, argument, "%g is beyond the limit of %g", number, KEEL_COORDINATE_LIMIT);
-    }
-    return number;
+    raise_argument(L, argument, "%g is beyond the limit of %g", check_number(L, argument),
+                   KEEL_COORDINATE_LIMIT);
 }
 
 KeelVec3 check_vec3(lua_State *L, int argument, double absent_z)

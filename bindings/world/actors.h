@@ -75,6 +75,19 @@ KeelActorId check_actor_id(lua_State *L, int argument);
 // The pointer is good until the next call into Lua.
 KeelActor *check_actor(lua_State *L, int argument);
 
+// The same for a hot binding. It gives the id, and spares a cache miss on the actor's record.
+static inline KeelActorId check_present_actor(lua_State *L, int argument)
+{
+    const KeelSpace *space = &peek_world(L)->space;
+    KeelActorId id = to_actor_id(L, argument);
+    uint32_t slot = keel_reference_slot(id);
+    expect_hits(L, id);
+    if (id == 0 || slot >= space->bodies.count || space->bodies.items[slot].actor != id) {
+        check_actor(L, argument);
+    }
+    return id;
+}
+
 // Whether `is_valid` would say so.
 bool actor_is_valid(const KeelWorld *world, KeelActorId id);
 
@@ -82,9 +95,20 @@ bool actor_is_valid(const KeelWorld *world, KeelActorId id);
 KeelActor *check_valid_actor(lua_State *L, int argument);
 
 // `x, y, z` from an argument on, within KEEL_COORDINATE_LIMIT. `z` may be left out.
-double check_coordinate(lua_State *L, int argument); // one of them
 KeelVec3 check_vec3(lua_State *L, int argument, double absent_z);
 int push_vec3(lua_State *L, KeelVec3 vector);
+
+__attribute__((cold)) _Noreturn void raise_bad_coordinate(lua_State *L, int argument);
+
+// One of them.
+static inline double check_coordinate(lua_State *L, int argument)
+{
+    double number = lua_type(L, argument) == LUA_TNUMBER ? lua_tonumber(L, argument) : NAN;
+    if (!(fabs(number) <= KEEL_COORDINATE_LIMIT)) {
+        raise_bad_coordinate(L, argument);
+    }
+    return number;
+}
 
 // Reads the options `tag` and `component` of the table, or nil, at `argument`.
 KeelFilter option_filter(lua_State *L, int argument);

@@ -70,7 +70,7 @@ static int l_world_positions(lua_State *L)
     const KeelSpace *space = &peek_world(L)->space;
     for (lua_Integer item = 1; item <= count; item++) {
         KeelActorId id = check_listed_actor(L, 1, item, 1, "actors");
-        KeelVec3 position = space->bodies.items[keel_reference_slot(id)].position;
+        KeelVec3 position = keel_space_position(space, keel_reference_slot(id));
         lua_pushnumber(L, position.x);
         lua_rawseti(L, 2, item);
         lua_pushnumber(L, position.y);

@@ -386,7 +386,7 @@ static int l_world_raycast(lua_State *L)
     ray.to.x = check_coordinate(L, 3);
     ray.to.y = check_coordinate(L, 4);
     Request request;
-    if (!lua_isnoneornil(L, 5)) {
+    if (lua_gettop(L) > 4 && !lua_isnil(L, 5)) {
         begin_request(L, &request);
         read_options(L, 5, RAY_OPTIONS, &request);
         ray.hits_any_shape = !keel_filter_is_empty(request.filter);

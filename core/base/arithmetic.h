@@ -1,4 +1,5 @@
-// For inner loops, where fmin, fmax and floor would be calls. None of them takes NaN.
+// For inner loops, where fmin, fmax and floor would be calls. A NaN as the first argument gives
+// the second.
 #pragma once
 
 #include <stdint.h>

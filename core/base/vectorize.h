@@ -8,10 +8,10 @@
 #include <immintrin.h>
 
 // Marks a function that may be called only if keel_has_avx512.
-#define KEEL_AVX512 __attribute__((target("avx512f,bmi2,popcnt")))
+#define KEEL_AVX512 __attribute__((target("avx512f,avx512dq,avx512vl,bmi,bmi2,popcnt")))
 
 static inline bool keel_has_avx512(void)
 {
-    return __builtin_cpu_supports("avx512f");
+    return __builtin_cpu_supports("avx512dq");
 }
 #endif

@@ -1,6 +1,6 @@
 #include "core/collision/colliders.h"
 
-#include "core/space/query.h"
+#include "core/space/box_search.h"
 
 // Widens a search by more than its sums can round away.
 static const double ROUNDING_MARGIN = 0x1p-48;
@@ -35,9 +35,8 @@ static KeelShape shape_of(const KeelFootprint *footprint)
     return (KeelShape){footprint->is_round ? KEEL_SHAPE_CIRCLE : KEEL_SHAPE_BOX, footprint->half};
 }
 
-KeelShape keel_actor_shape(const KeelWorld *world, const KeelActor *actor)
+KeelShape keel_slot_shape(const KeelWorld *world, uint32_t slot)
 {
-    uint32_t slot = keel_reference_slot(actor->id);
     const KeelFootprint *footprint = keel_footprint(&world->space.sizes, slot);
     return footprint ? shape_of(footprint) : (KeelShape){0};
 }
@@ -56,54 +55,38 @@ bool keel_actor_collides(const KeelWorld *world, const KeelActor *actor)
 
 typedef struct Search {
     const KeelWorld *world;
-    KeelVec2 min;
-    KeelVec2 max;
+    const KeelVec2 *box;
     KeelVisitCollider visit;
     void *context;
 } Search;
 
-static void visit_hits(void *context, const KeelHit *hits, size_t count)
+static void visit_center(void *context, KeelActorId id, KeelVec2 at)
 {
     const Search *search = context;
-    const KeelWorld *world = search->world;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t slot = keel_reference_slot(hits[i].actor);
-        KeelVec3 at = keel_space_position(&world->space, slot);
-        KeelShape shape = shape_of(&world->space.sizes.footprints.items[slot]);
-        KeelActor *actor = world->slots.items[slot];
-        if (at.x + shape.half.x >= search->min.x && at.x - shape.half.x <= search->max.x &&
-            at.y + shape.half.y >= search->min.y && at.y - shape.half.y <= search->max.y &&
-            !(actor->flags & KEEL_ACTOR_NO_COLLISION)) {
-            search->visit(search->context, &(KeelCollider){actor, {at.x, at.y}, shape});
-        }
+    const KeelVec2 *box = search->box;
+    uint32_t slot = keel_reference_slot(id);
+    KeelShape shape = shape_of(&search->world->space.sizes.footprints.items[slot]);
+    KeelActor *actor = search->world->slots.items[slot];
+    if (at.x + shape.half.x >= box[0].x && at.x - shape.half.x <= box[1].x &&
+        at.y + shape.half.y >= box[0].y && at.y - shape.half.y <= box[1].y &&
+        !(actor->flags & KEEL_ACTOR_NO_COLLISION)) {
+        search->visit(search->context, &(KeelCollider){actor, at, shape});
     }
 }
 
-// Where the centres may lie of shapes up to `half` that meet the box.
-static KeelArea area_of_centers(KeelVec2 min, KeelVec2 max, KeelVec2 half)
+inline void keel_colliders_visit(const KeelWorld *world, KeelActorId asker, const KeelVec2 box[2],
+                                 KeelVisitCollider visit, void *context)
 {
-    double magnitude = fabs(min.x) + fabs(min.y) + fabs(max.x) + fabs(max.y) + half.x + half.y;
-    double margin = magnitude * ROUNDING_MARGIN;
-    KeelVec2 low = {min.x - half.x - margin, min.y - half.y - margin};
-    KeelVec2 high = {max.x + half.x + margin, max.y + half.y + margin};
-    KeelArea area = keel_area_box(low, high);
-    double x = high.x - area.center.x + margin;
-    double y = high.y - area.center.y + margin;
-    // A circle is the faster search, unless the box is long and thin.
-    if (magnitude < KEEL_COORDINATE_LIMIT && x < 4 * y && y < 4 * x) {
-        area.has_box = false;
-        area.reach = x * x + y * y;
-    }
-    return area;
-}
-
-void keel_colliders_visit(const KeelWorld *world, KeelVec2 min, KeelVec2 max,
-                          KeelVisitCollider visit, void *context)
-{
-    Search search = {world, min, max, visit, context};
+    Search search = {world, box, visit, context};
+    KeelVec2 min = box[0];
+    KeelVec2 max = box[1];
+    double magnitude = fabs(min.x) + fabs(min.y) + fabs(max.x) + fabs(max.y);
     for (size_t i = 0; i < world->space.sizes.classes.count; i++) {
         const KeelSizeClass *size_class = &world->space.sizes.classes.items[i];
-        KeelArea area = area_of_centers(min, max, size_class->half);
-        keel_point_index_visit(&size_class->index, &area, visit_hits, &search);
+        KeelVec2 half = size_class->half;
+        double margin = (magnitude + half.x + half.y) * ROUNDING_MARGIN;
+        const KeelVec2 centers[] = {{min.x - half.x - margin, min.y - half.y - margin},
+                                    {max.x + half.x + margin, max.y + half.y + margin}};
+        keel_point_index_visit_box(&size_class->index, asker, centers, visit_center, &search);
     }
 }

@@ -9,7 +9,12 @@ KeelStatus keel_actor_set_shape(KeelWorld *world, KeelActor *actor, KeelShape sh
                                 KeelError *error);
 
 // Of kind KEEL_SHAPE_NONE if it has none.
-KeelShape keel_actor_shape(const KeelWorld *world, const KeelActor *actor);
+KeelShape keel_slot_shape(const KeelWorld *world, uint32_t slot);
+
+static inline KeelShape keel_actor_shape(const KeelWorld *world, const KeelActor *actor)
+{
+    return keel_slot_shape(world, keel_reference_slot(actor->id));
+}
 
 // Solidity is kept apart from the shape, and means nothing without one.
 void keel_actor_set_solid(KeelActor *actor, bool is_solid);
@@ -28,8 +33,8 @@ typedef struct KeelCollider {
     KeelShape shape;
 } KeelCollider;
 
-// Visits each actor that collides and whose bounds meet the box, edges included. The same history
-// gives the same order. `visit` may not change the world.
+// Visits each other actor that collides and whose bounds meet the box, edges included. The same
+// history gives the same order. `visit` may not change the world.
 typedef void (*KeelVisitCollider)(void *context, const KeelCollider *collider);
-void keel_colliders_visit(const KeelWorld *world, KeelVec2 min, KeelVec2 max,
+void keel_colliders_visit(const KeelWorld *world, KeelActorId asker, const KeelVec2 box[2],
                           KeelVisitCollider visit, void *context);

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 typedef struct Search {
-    const KeelActor *actor;
     KeelVec2 center;
     KeelShape shape;
     KeelFilter filter;
@@ -18,8 +17,7 @@ typedef struct Search {
 static void consider(void *context, const KeelCollider *other)
 {
     Search *search = context;
-    if (other->actor != search->actor &&
-        keel_shapes_overlap(search->shape, search->center, other->shape, other->center) &&
+    if (keel_shapes_overlap(search->shape, search->center, other->shape, other->center) &&
         keel_filter_admits(search->filter, other->actor) &&
         !keel_array_push(search->memory, search->found, other->actor->id)) {
         search->has_failed = true;
@@ -47,10 +45,10 @@ bool keel_actor_overlaps(const KeelWorld *world, const KeelActor *actor, KeelFil
     }
     KeelVec3 at = keel_actor_position(world, actor);
     KeelShape shape = keel_actor_shape(world, actor);
-    Search search = {actor, {at.x, at.y}, shape, filter, world->memory, .found = found};
+    Search search = {{at.x, at.y}, shape, filter, world->memory, .found = found};
     KeelVec2 min = {at.x - shape.half.x, at.y - shape.half.y};
     KeelVec2 max = {at.x + shape.half.x, at.y + shape.half.y};
-    keel_colliders_visit(world, min, max, consider, &search);
+    keel_colliders_visit(world, actor->id, (KeelVec2[]){min, max}, consider, &search);
     if (found->count > 1) {
         qsort(found->items, found->count, sizeof *found->items, compare_actors);
     }

@@ -95,10 +95,11 @@ static void stop_at_shape(void *context, KeelActorId id, KeelVec2 position)
 }
 
 // Pulls `end` back to the first shape before it, and returns that actor or 0.
-static KeelActorId stop_at_shapes(const KeelWorld *world, const KeelRay *ray, KeelVec2 *end)
+__attribute__((noinline)) static KeelActorId stop_at_shapes(const KeelWorld *world,
+                                                            const KeelRay *ray, KeelVec2 *end)
 {
     KeelVec2 way = {ray->to.x - ray->from.x, ray->to.y - ray->from.y};
-    if (world->space.sizes.classes.count == 0 || (way.x == 0 && way.y == 0)) {
+    if (way.x == 0 && way.y == 0) {
         return 0;
     }
     Cast cast = {world, ray, fabs(way.y) > fabs(way.x),
@@ -117,14 +118,17 @@ static KeelActorId stop_at_shapes(const KeelWorld *world, const KeelRay *ray, Ke
     return cast.actor;
 }
 
-bool keel_world_raycast(const KeelWorld *world, const KeelRay *ray, KeelRayHit *hit)
+inline bool keel_world_raycast(const KeelWorld *world, const KeelRay *ray, KeelRayHit *hit)
 {
     bool hits_tile = false;
-    hit->point = ray->to;
+    KeelVec2 end = ray->to;
     for (const KeelLink *link = world->tilemaps.first; link; link = link->next) {
         const KeelTilemap *map = KEEL_CONTAINER(link, KeelTilemap, in_world);
-        hits_tile |= keel_ray_stop_at_tiles(map, ray->from, &hit->point);
+        hits_tile |= keel_ray_stop_at_tiles(map, ray->from, &end);
     }
-    hit->actor = stop_at_shapes(world, ray, &hit->point);
+    *hit = (KeelRayHit){.point = end};
+    if (world->space.sizes.classes.count > 0) {
+        hit->actor = stop_at_shapes(world, ray, &hit->point);
+    }
     return hits_tile || hit->actor != 0;
 }

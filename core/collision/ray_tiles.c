@@ -1,266 +1,264 @@
-// A steep ray has its axes swapped, and reads the chunks' columns for their rows. So here a ray
-// always goes further on X than on Y, and crosses each row in a run of cells that one mask tests.
-// A run starts in the column where the last one ended, which leaves no gap at a corner.
+// Axes are swapped and mirrored so that every ray goes along +X and rises by at most one row to a
+// column. A ray's direction cannot be predicted, so that is done without branches.
 #include "core/collision/ray_tiles.h"
+
+#include "core/collision/pair.h"
+#include "core/collision/ray_window.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
+
+// Windows overlap, so that rounding can leave no gap between two.
+enum { WINDOW_STEP = KEEL_CHUNK_SIDE - 4 };
+
+typedef int64_t (*FindRow)(const KeelRayWindow *window);
 
 // In cells.
 typedef struct Line {
-    KeelVec2 start;
-    double rise; // Y for each X
-    double run;  // X for each Y
-    KeelCell first;
-    KeelCell last;
-    KeelCell step; // 1 or -1 on each axis
-    bool is_swapped;
+    Pair start;
+    Pair slope;  // X for each Y, and Y for each X
+    Pair corner; // of the first cell
+    Cell first;
+    Cell last;
+    Cell mirror; // a cell's number is turned by `^ mirror`, and back
+    Cell is_swapped;
 } Line;
 
-typedef struct Span {
-    int64_t low;
-    int64_t high;
-} Span;
-
-static inline double clamp(double value, double low, double high)
+static inline int64_t lower(int64_t a, int64_t b)
 {
-    value = value > low ? value : low;
-    return value < high ? value : high;
+    return a < b ? a : b;
 }
 
-// Baseline x86-64 has no instruction for floor().
-static inline int64_t round_down(double value)
+// As keel_axis_cell, whose edges are the products of cell and size.
+static inline Pair cell_of(Pair position, double size)
 {
-    int64_t whole = (int64_t)value;
-    return whole - (value < (double)whole);
+    const Pair rounder = {0x1.8p52, 0x1.8p52}; // a sum this large has no fraction
+    Pair nearest = position / size + rounder - rounder;
+    return choose(nearest * size > position, nearest - 1, nearest);
 }
 
-static inline Span span_between(int64_t a, int64_t b)
+// The ray's X where it reaches the corner's Y, and its Y where it reaches the corner's X.
+static inline Pair crossings(const Line *line, Pair corner)
 {
-    return (Span){a < b ? a : b, a < b ? b : a};
+    return line->start + swapped(corner - line->start) * line->slope;
 }
 
-static inline Span span_common(Span a, Span b)
+// A cell or a chunk as the map numbers it.
+static inline KeelCell in_map(const Line *line, int64_t x, int64_t y)
 {
-    return (Span){a.low > b.low ? a.low : b.low, a.high < b.high ? a.high : b.high};
+    x ^= line->mirror[X];
+    y ^= line->mirror[Y];
+    int64_t swap = (x ^ y) & line->is_swapped[X];
+    return (KeelCell){x ^ swap, y ^ swap};
 }
 
-static inline Span span_of_chunk(int64_t chunk)
+static inline void find_words(const KeelTilemap *map, const Line *line, Cell cell,
+                              KeelRayWindow *window)
 {
-    return (Span){chunk * KEEL_CHUNK_SIDE, chunk * KEEL_CHUNK_SIDE + KEEL_CHUNK_MASK};
+    KeelCell place = in_map(line, keel_chunk_of(cell[X]), keel_chunk_of(cell[Y]));
+    KeelCell beyond = in_map(line, keel_chunk_of(cell[X]) + 1, keel_chunk_of(cell[Y]) + 1);
+    int64_t is_swapped = line->is_swapped[X] & 1;
+    KeelLines lines = (line->mirror[X] & KEEL_REVERSED) | is_swapped;
+    window->words[0][0] = keel_tilemap_lines(map, place.x, place.y, lines);
+    window->words[is_swapped][!is_swapped] = keel_tilemap_lines(map, beyond.x, place.y, lines);
+    window->words[!is_swapped][is_swapped] = keel_tilemap_lines(map, place.x, beyond.y, lines);
+    window->words[1][1] = keel_tilemap_lines(map, beyond.x, beyond.y, lines);
+    window->words[2][0] = window->words[0][0];
+    window->words[2][1] = window->words[0][0];
 }
 
-static inline KeelVec2 swap_if(bool is_swapped, KeelVec2 point)
+static inline int64_t with_fraction(double columns)
 {
-    return (KeelVec2){is_swapped ? point.y : point.x, is_swapped ? point.x : point.y};
+    const double one = (double)(INT64_C(1) << KEEL_WINDOW_FRACTION_BITS);
+    return (int64_t)(columns * one);
 }
 
-// The quotient, moved into the cell that keel_axis_cell gives where rounding left it outside.
-static inline double in_cells(double position, double size)
+// Looks at the 64 columns from a cell of the ray on. On a hit, the cell becomes that.
+static inline bool hits_in_window(const KeelTilemap *map, const Line *line, FindRow find_row,
+                                  Pair corner, Cell *cell)
 {
-    double quotient = position / size;
-    double cell = (double)round_down(quotient);
-    if (cell * size > position) {
-        return nextafter(cell, -INFINITY);
-    }
-    return (cell + 1) * size <= position ? cell + 1 : quotient;
-}
-
-// The edge by which a ray enters a cell.
-static inline double near_edge(int64_t cell, int64_t step)
-{
-    return (double)(cell + (step < 0));
-}
-
-static inline double x_entering(const Line *line, int64_t row)
-{
-    return line->start.x + (near_edge(row, line->step.y) - line->start.y) * line->run;
-}
-
-static inline double y_at(const Line *line, double x)
-{
-    return line->start.y + (x - line->start.x) * line->rise;
-}
-
-// The column, kept within `columns`, in which the ray enters a row. Past the last row, its end.
-static inline int64_t column_entering(const Line *line, int64_t row, Span columns)
-{
-    double x = x_entering(line, row);
-    if (row == line->first.y) {
-        x = (double)line->first.x;
-    } else if (row == line->last.y + line->step.y) {
-        x = (double)line->last.x;
-    }
-    return round_down(clamp(x, (double)columns.low, (double)columns.high));
-}
-
-// The rows that the ray may cross within these columns, with one to spare for rounding.
-static inline Span rows_near(const Line *line, Span columns)
-{
-    Span rows = span_between(round_down(y_at(line, (double)columns.low)),
-                             round_down(y_at(line, (double)columns.high + 1)));
-    return span_common((Span){rows.low - 1, rows.high + 1},
-                       span_between(line->first.y, line->last.y));
-}
-
-// The bits from `low` to `high`, of which either may lie just outside the word.
-static inline uint64_t bits_of(Span span)
-{
-    uint64_t from_low = UINT64_MAX << (span.low < 0 ? 0 : span.low & KEEL_CHUNK_MASK);
-    uint64_t to_high =
-        UINT64_MAX >> (span.high > KEEL_CHUNK_MASK ? 0 : ~span.high & KEEL_CHUNK_MASK);
-    return span.high < 0 || span.low > KEEL_CHUNK_MASK ? 0 : from_low & to_high;
-}
-
-// Finds the ray's first solid cell in the chunk at `place`. A NULL chunk is solid throughout.
-static bool scan_chunk(const Line *line, const KeelChunk *chunk, KeelCell place, KeelCell *hit)
-{
-    Span own = span_of_chunk(place.x);
-    Span rows = span_common(rows_near(line, own), span_of_chunk(place.y));
-    Span columns =
-        span_common((Span){own.low - 1, own.high + 1}, span_between(line->first.x, line->last.x));
-    if (columns.low > columns.high) {
+    KeelRayWindow window;
+    find_words(map, line, *cell, &window);
+    Cell left = line->last - *cell;
+    window.row_mirror = line->mirror[Y] & KEEL_CHUNK_MASK;
+    window.column = keel_chunk_offset((*cell)[X]);
+    window.row = keel_chunk_offset((*cell)[Y]);
+    window.columns = ~(~UINT64_C(1) << lower(left[X], KEEL_CHUNK_MASK));
+    window.last_row = lower(left[Y], KEEL_CHUNK_SIDE);
+    const Pair far = {2 * KEEL_CHUNK_SIDE, 2 * KEEL_CHUNK_SIDE};
+    Pair exits = line->start - corner + swapped(corner + 1 - line->start) * line->slope;
+    // A cell owns its lower edge, which in a mirror is the far one.
+    int64_t leaving =
+        with_fraction(lesser(greater(exits, (Pair){0x1p-48, 0}), far)[X]) + line->mirror[X];
+    window.leaving = leaving | (with_fraction(far[X]) & -(int64_t)(left[Y] == 0));
+    window.stride = with_fraction(lesser(line->slope, far)[X]);
+    int64_t row = find_row(&window);
+    if (row == KEEL_WINDOW_NO_ROW) {
         return false;
     }
-    const uint64_t *words = NULL;
-    if (chunk) {
-        words = line->is_swapped ? chunk->solid_columns : chunk->solid_rows;
-    }
-    int64_t row = line->step.y > 0 ? rows.low : rows.high;
-    int64_t entry = column_entering(line, row, columns) - own.low;
-    for (int64_t left = rows.high - rows.low; left >= 0; left--, row += line->step.y) {
-        int64_t exit = column_entering(line, row + line->step.y, columns) - own.low;
-        uint64_t solid = words ? words[keel_chunk_offset(row)] : UINT64_MAX;
-        solid &= bits_of(span_between(entry, exit));
-        if (solid != 0) {
-            int bit = line->step.x > 0 ? __builtin_ctzll(solid) : 63 - __builtin_clzll(solid);
-            *hit = (KeelCell){own.low + bit, row};
-            return true;
-        }
-        entry = exit;
-    }
-    return false;
+    *cell += (Cell){__builtin_ctzll(keel_window_run(&window, row)), row};
+    return true;
 }
 
-// Tries every chunk of the map, in whatever order they come.
-static bool scan_all_chunks(const KeelTilemap *map, const Line *line, KeelCell *hit)
+static inline int64_t kept_within(const Line *line, int axis, int64_t value)
+{
+    return value < line->first[axis] ? line->first[axis] : lower(value, line->last[axis]);
+}
+
+// Where the ray enters a column, or else one of its ends.
+static inline Cell cell_in_column(const Line *line, int64_t x)
+{
+    x = kept_within(line, X, x);
+    double y = crossings(line, (Pair){(double)x, 0})[Y];
+    return x == line->first[X] ? line->first : (Cell){x, kept_within(line, Y, keel_round_down(y))};
+}
+
+// For a ray that is longer than the map has chunks. Tries those near it, in whatever order.
+__attribute__((noinline)) static bool hits_any_chunk(const KeelTilemap *map, const Line *line,
+                                                     Cell *hit)
 {
     bool is_found = false;
     size_t cursor = 0;
     for (const KeelChunk *chunk; (chunk = keel_chunks_next(&map->chunks, &cursor));) {
-        KeelCell place = {chunk->x, chunk->y};
-        KeelCell cell;
-        if (scan_chunk(line, chunk, line->is_swapped ? (KeelCell){place.y, place.x} : place,
-                       &cell) &&
-            (!is_found ||
-             (cell.x - hit->x) * line->step.x + (cell.y - hit->y) * line->step.y < 0)) {
-            *hit = cell;
-            is_found = true;
+        Cell place = line->is_swapped[X] ? (Cell){chunk->y, chunk->x} : (Cell){chunk->x, chunk->y};
+        place ^= line->mirror;
+        for (int64_t column = -1; column < KEEL_CHUNK_SIDE; column += WINDOW_STEP) {
+            Cell cell = cell_in_column(line, place[X] * KEEL_CHUNK_SIDE + column);
+            if (llabs(keel_chunk_of(cell[Y]) - place[Y]) <= 2 &&
+                hits_in_window(map, line, keel_window_first_row, corner_of(cell), &cell) &&
+                (!is_found || cell[X] + cell[Y] < (*hit)[X] + (*hit)[Y])) {
+                *hit = cell;
+                is_found = true;
+            }
         }
     }
     return is_found;
 }
 
-// Follows the ray from chunk to chunk, until it has met more gaps than the map has chunks.
-static bool find_solid_cell(const KeelTilemap *map, const Line *line, KeelCell *hit)
+static inline bool find_solid_cell(const KeelTilemap *map, const Line *line, FindRow find_row,
+                                   Cell *cell)
 {
-    Span columns = span_between(line->first.x, line->last.x);
-    size_t gaps = 0;
-    KeelCell place = {keel_chunk_of(line->first.x), keel_chunk_of(line->first.y)};
-    for (;;) {
-        const KeelChunk *chunk = keel_tilemap_chunk(map, line->is_swapped ? place.y : place.x,
-                                                    line->is_swapped ? place.x : place.y);
-        if (chunk || keel_tilemap_empty_bits(map) != 0) {
-            if (scan_chunk(line, chunk, place, hit)) {
-                return true;
-            }
-        } else if (++gaps > map->chunks.count) {
-            return scan_all_chunks(map, line, hit);
-        }
-        bool is_last_band = place.y == keel_chunk_of(line->last.y);
-        Span band = span_of_chunk(place.y + line->step.y);
-        int64_t next_row = line->step.y > 0 ? band.low : band.high;
-        int64_t exit = is_last_band ? line->last.x : column_entering(line, next_row, columns);
-        if (place.x != keel_chunk_of(exit)) {
-            place.x += line->step.x;
-        } else if (is_last_band) {
-            return false;
-        } else {
-            place.y += line->step.y;
-        }
-    }
-}
-
-// Cuts off what lies beyond `limit` on X, which also bounds Y. False if the rest is out of range.
-static bool clip(KeelVec2 *from, KeelVec2 *to, double limit)
-{
-    if (fabs(from->x) > limit || fabs(to->x) > limit) {
-        if (fmin(from->x, to->x) > limit || fmax(from->x, to->x) < -limit) {
-            return false;
-        }
-        double rise = (to->y - from->y) / (to->x - from->x);
-        KeelVec2 nearer = fabs(from->x) < fabs(to->x) ? *from : *to; // it has the finer digits
-        double y_at_zero = nearer.y - nearer.x * rise;
-        KeelVec2 *ends[] = {from, to};
-        for (int i = 0; i < 2; i++) {
-            if (fabs(ends[i]->x) > limit) {
-                ends[i]->x = copysign(limit, ends[i]->x);
-                ends[i]->y = y_at_zero + ends[i]->x * rise;
-            }
-        }
-    }
-    return fabs(from->y) <= 3 * limit && fabs(to->y) <= 3 * limit;
-}
-
-static Line line_between(KeelVec2 from, KeelVec2 to, double size, bool is_swapped)
-{
-    KeelVec2 start = {in_cells(from.x, size), in_cells(from.y, size)};
-    KeelVec2 end = {in_cells(to.x, size), in_cells(to.y, size)};
-    KeelVec2 way = {to.x - from.x, to.y - from.y};
-    return (Line){
-        .start = start,
-        .rise = way.x == 0 ? 0 : clamp(way.y / way.x, -1, 1),
-        .run = way.y == 0 ? 0 : clamp(way.x / way.y, -DBL_MAX, DBL_MAX),
-        .first = {round_down(start.x), round_down(start.y)},
-        .last = {round_down(end.x), round_down(end.y)},
-        .step = {way.x < 0 ? -1 : 1, way.y < 0 ? -1 : 1},
-        .is_swapped = is_swapped,
-    };
-}
-
-// Where the ray enters a cell other than its first: by whichever near edge it crosses later.
-static KeelVec2 entry_point(const Line *line, KeelCell cell, double size)
-{
-    double x = near_edge(cell.x, line->step.x);
-    double y = near_edge(cell.y, line->step.y);
-    double x_of_row = x_entering(line, cell.y);
-    if (cell.y != line->first.y && (x_of_row - x) * (double)line->step.x >= 0) {
-        x = clamp(x_of_row, (double)cell.x, (double)cell.x + 1);
-    } else {
-        y = clamp(y_at(line, x), (double)cell.y, (double)cell.y + 1);
-    }
-    return (KeelVec2){x * size, y * size};
-}
-
-bool keel_ray_stop_at_tiles(const KeelTilemap *map, KeelVec2 from, KeelVec2 *to)
-{
-    double limit = (KEEL_TILEMAP_MAX_CELL + 2.0) * map->size;
-    if (keel_tilemap_empty_bits(map) != 0 && (fabs(from.x) > limit || fabs(from.y) > limit)) {
-        *to = from;
+    *cell = line->first;
+    if (__builtin_expect(hits_in_window(map, line, find_row, line->corner, cell), true)) {
         return true;
     }
-    bool is_steep = fabs(to->y - from.y) > fabs(to->x - from.x);
-    KeelVec2 start = swap_if(is_steep, from);
-    KeelVec2 end = swap_if(is_steep, *to);
-    if (!clip(&start, &end, limit)) {
+    for (size_t windows = 0; line->last[X] - (*cell)[X] >= WINDOW_STEP; windows++) {
+        if (windows > map->chunks.count && keel_tilemap_empty_bits(map) == 0) {
+            Line copy = *line; // which lets the originals stay in registers
+            Cell hit = *cell;
+            bool is_hit = hits_any_chunk(map, &copy, &hit);
+            *cell = hit;
+            return is_hit;
+        }
+        *cell = cell_in_column(line, (*cell)[X] + WINDOW_STEP);
+        if (hits_in_window(map, line, find_row, corner_of(*cell), cell)) {
+            return true;
+        }
+    }
+    // Rounding may have passed by the very last cell.
+    *cell = line->last;
+    KeelCell last = in_map(line, line->last[X], line->last[Y]);
+    return keel_tilemap_is_solid(map, last.x, last.y);
+}
+
+static inline void aim(Line *line, Pair from, Pair to, double size)
+{
+    Pair length = (Pair)((Cell)(to - from) & INT64_MAX);
+    Cell is_steep = swapped(length) > length;
+    line->is_swapped = (Cell){is_steep[X], is_steep[X]};
+    from = choose(line->is_swapped, swapped(from), from);
+    to = choose(line->is_swapped, swapped(to), to);
+    line->mirror = to < from;
+    length = choose(line->is_swapped, swapped(length), length);
+    line->start = mirrored(from / size, line->mirror);
+    Pair first = cell_of(from, size);
+    line->corner = choose(line->mirror, -1 - first, first);
+    line->first = __builtin_convertvector(first, Cell) ^ line->mirror;
+    line->last = __builtin_convertvector(cell_of(to, size), Cell) ^ line->mirror;
+    line->slope = lesser(length / swapped(length), (Pair){DBL_MAX, 1});
+}
+
+// On each axis: the later of the cell's near edge and where the ray crosses the other near edge.
+static inline Pair entry_point(const Line *line, Cell cell, double size)
+{
+    Pair corner = corner_of(cell);
+    Pair point = lesser(greater(crossings(line, corner), corner), corner + 1);
+    point = mirrored(point, line->mirror) * size + 0.0; // the sum turns -0 into 0
+    return choose(line->is_swapped, swapped(point), point);
+}
+
+// For ends within the map's range. Returns where the ray stops, or NaN.
+static inline Pair cast(const KeelTilemap *map, Pair from, Pair to, FindRow find_row)
+{
+    Line line;
+    aim(&line, from, to, map->size);
+    Cell cell;
+    if (!find_solid_cell(map, &line, find_row, &cell)) {
+        return (Pair){NAN, NAN};
+    }
+    Cell is_first = cell == line.first;
+    is_first &= (Cell){is_first[Y], is_first[X]};
+    return choose(is_first, from, entry_point(&line, cell, map->size));
+}
+
+#ifdef KEEL_AVX512
+KEEL_AVX512 __attribute__((flatten)) static Pair cast_avx512(const KeelTilemap *map, Pair from,
+                                                             Pair to)
+{
+    return cast(map, from, to, keel_window_first_row_avx512);
+}
+#endif
+
+__attribute__((flatten, noinline)) static Pair cast_plainly(const KeelTilemap *map, Pair from,
+                                                            Pair to)
+{
+    return cast(map, from, to, keel_window_first_row);
+}
+
+// Cuts off what lies beyond `limit` on the longer axis, which also bounds the other.
+__attribute__((noinline)) static Pair cast_from_afar(const KeelTilemap *map, Pair from, Pair to,
+                                                     double limit)
+{
+    if (keel_tilemap_empty_bits(map) != 0 && fmax(fabs(from[X]), fabs(from[Y])) > limit) {
+        return from;
+    }
+    int x = fabs(to[Y] - from[Y]) > fabs(to[X] - from[X]);
+    int y = !x;
+    double rise = (to[y] - from[y]) / (to[x] - from[x]);
+    Pair nearer = fabs(from[x]) < fabs(to[x]) ? from : to; // it has the finer digits
+    Pair ends[] = {from, to};
+    for (int i = 0; i < 2; i++) {
+        if (fabs(ends[i][x]) > limit) {
+            ends[i][x] = copysign(limit, ends[i][x]);
+            ends[i][y] = nearer[y] - nearer[x] * rise + ends[i][x] * rise;
+        }
+    }
+    bool is_in_range = fmin(from[x], to[x]) <= limit && fmax(from[x], to[x]) >= -limit &&
+                       fabs(ends[0][y]) <= 3 * limit && fabs(ends[1][y]) <= 3 * limit;
+    return is_in_range ? cast_plainly(map, ends[0], ends[1]) : (Pair){NAN, NAN};
+}
+
+static inline Pair cast_anywhere(const KeelTilemap *map, Pair from, Pair to)
+{
+    double limit = (KEEL_TILEMAP_MAX_CELL + 2.0) * map->size;
+    if (fabs(from[X]) + fabs(from[Y]) + fabs(to[X]) + fabs(to[Y]) > limit) {
+        return cast_from_afar(map, from, to, limit);
+    }
+#ifdef KEEL_AVX512
+    if (keel_has_avx512()) {
+        return cast_avx512(map, from, to);
+    }
+#endif
+    return cast_plainly(map, from, to);
+}
+
+inline bool keel_ray_stop_at_tiles(const KeelTilemap *map, KeelVec2 from, KeelVec2 *to)
+{
+    Pair stop = cast_anywhere(map, (Pair){from.x, from.y}, (Pair){to->x, to->y});
+    if (isnan(stop[X])) {
         return false;
     }
-    Line line = line_between(start, end, map->size, is_steep);
-    KeelCell cell;
-    if (!find_solid_cell(map, &line, &cell)) {
-        return false;
-    }
-    bool is_first = cell.x == line.first.x && cell.y == line.first.y;
-    *to = is_first ? from : swap_if(is_steep, entry_point(&line, cell, map->size));
+    *to = (KeelVec2){stop[X], stop[Y]};
     return true;
 }

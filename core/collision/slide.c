@@ -12,11 +12,10 @@ static const double SLACK_PER_MAGNITUDE = 0x1p-46;
 
 // One step, and the first thing in its way.
 typedef struct Sweep {
-    const KeelActor *actor;
+    KeelActorId actor;
     KeelShape shape;
     KeelStep step;
-    KeelVec2 min;
-    KeelVec2 max;
+    KeelVec2 box[2];   // its lowest and highest corner
     KeelContact first; // its time is 1 while there is none
     KeelActorId blocker;
     KeelVec2 to;
@@ -30,20 +29,9 @@ typedef struct Sweep {
     KeelVec2 last_clear;
 } Sweep;
 
-// fmin and fmax are calls, for the sake of NaN.
-static double lesser(double a, double b)
+static bool is_below(const KeelActor *actor, KeelActorId root)
 {
-    return a < b ? a : b;
-}
-
-static double greater(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-static bool is_below(const KeelActor *actor, const KeelActor *root)
-{
-    while (actor && actor != root) {
+    while (actor && actor->id != root) {
         actor = keel_actor_parent(actor);
     }
     return actor != NULL;
@@ -99,38 +87,44 @@ static void meet_tile(Sweep *sweep, const KeelTilemap *map, int64_t x, int64_t y
 static int64_t cell_at(double position, double size)
 {
     const double beyond = KEEL_TILEMAP_MAX_CELL + 1;
-    double place = lesser(greater(position / size, -beyond), beyond);
-    int64_t cell = (int64_t)place;
-    return cell - (place < (double)cell);
+    return keel_round_down(keel_clamp(position / size, -beyond, beyond));
 }
 
 static void meet_tiles(Sweep *sweep, const KeelTilemap *map)
 {
-    KeelCell low = {cell_at(sweep->min.x, map->size), cell_at(sweep->min.y, map->size)};
-    KeelCell high = {cell_at(sweep->max.x, map->size), cell_at(sweep->max.y, map->size)};
+    KeelCell low = {cell_at(sweep->box[0].x, map->size), cell_at(sweep->box[0].y, map->size)};
+    KeelCell high = {cell_at(sweep->box[1].x, map->size), cell_at(sweep->box[1].y, map->size)};
     sweep->cells_seen += (high.x - low.x + 1) * (high.y - low.y + 1) + STEP_COST_IN_CELLS;
     for (int64_t y = low.y; y <= high.y; y++) {
-        for (int64_t x = low.x; x <= high.x; x++) {
-            if (keel_tilemap_is_solid(map, x, y)) {
-                meet_tile(sweep, map, x, y);
+        for (int64_t x = low.x; x <= high.x; x = (x | KEEL_CHUNK_MASK) + 1) {
+            const uint64_t *rows =
+                keel_tilemap_lines(map, keel_chunk_of(x), keel_chunk_of(y), KEEL_ROWS);
+            int64_t more = high.x - x < KEEL_CHUNK_MASK ? high.x - x : KEEL_CHUNK_MASK;
+            uint64_t solid =
+                rows[keel_chunk_offset(y)] >> keel_chunk_offset(x) & ~(~UINT64_C(1) << more);
+            for (; solid != 0; solid &= solid - 1) {
+                meet_tile(sweep, map, x + __builtin_ctzll(solid), y);
             }
         }
     }
 }
 
 // Whether anything is in the way.
-static bool sweep_step(Sweep *sweep, const KeelWorld *world, KeelShape shape, KeelVec2 from,
-                       KeelVec2 to)
+__attribute__((always_inline)) static inline bool sweep_step(Sweep *sweep, const KeelWorld *world,
+                                                             KeelShape shape, KeelVec2 from,
+                                                             KeelVec2 to)
 {
     double magnitude = fabs(from.x) + fabs(from.y) + fabs(to.x) + fabs(to.y);
     double slack = (magnitude + shape.half.x + shape.half.y) * SLACK_PER_MAGNITUDE;
     // A point would slip between two solids that touch.
-    KeelVec2 half = {greater(shape.half.x, 4 * slack), greater(shape.half.y, 4 * slack)};
+    KeelVec2 half = {keel_greater(shape.half.x, 4 * slack), keel_greater(shape.half.y, 4 * slack)};
     sweep->shape = (KeelShape){shape.kind, half};
     sweep->step = (KeelStep){from, {to.x - from.x, to.y - from.y}, slack};
     KeelVec2 reach = {half.x + slack, half.y + slack};
-    sweep->min = (KeelVec2){lesser(from.x, to.x) - reach.x, lesser(from.y, to.y) - reach.y};
-    sweep->max = (KeelVec2){greater(from.x, to.x) + reach.x, greater(from.y, to.y) + reach.y};
+    sweep->box[0] =
+        (KeelVec2){keel_lesser(from.x, to.x) - reach.x, keel_lesser(from.y, to.y) - reach.y};
+    sweep->box[1] =
+        (KeelVec2){keel_greater(from.x, to.x) + reach.x, keel_greater(from.y, to.y) + reach.y};
     sweep->first.time = 1;
     sweep->to = to;
     sweep->starts_inside = false;
@@ -138,7 +132,7 @@ static bool sweep_step(Sweep *sweep, const KeelWorld *world, KeelShape shape, Ke
     for (KeelLink *link = world->tilemaps.first; link; link = link->next) {
         meet_tiles(sweep, KEEL_CONTAINER(link, KeelTilemap, in_world));
     }
-    keel_colliders_visit(world, sweep->min, sweep->max, meet_collider, sweep);
+    keel_colliders_visit(world, sweep->actor, sweep->box, meet_collider, sweep);
     if (!sweep->starts_inside) {
         sweep->has_been_clear = true;
         sweep->last_clear = from;
@@ -159,7 +153,7 @@ static KeelVec2 deflect(KeelVec2 at, KeelVec2 goal, KeelVec2 normal)
 static KeelVec2 step_towards(KeelVec2 at, KeelVec2 goal, double stride)
 {
     KeelVec2 rest = {goal.x - at.x, goal.y - at.y};
-    double length = greater(fabs(rest.x), fabs(rest.y));
+    double length = keel_greater(fabs(rest.x), fabs(rest.y));
     if (length <= stride) {
         return goal;
     }
@@ -171,7 +165,7 @@ static double finest_cell(const KeelWorld *world)
 {
     double size = INFINITY;
     for (KeelLink *link = world->tilemaps.first; link; link = link->next) {
-        size = lesser(size, KEEL_CONTAINER(link, KeelTilemap, in_world)->size);
+        size = keel_lesser(size, KEEL_CONTAINER(link, KeelTilemap, in_world)->size);
     }
     return size;
 }
@@ -179,22 +173,28 @@ static double finest_cell(const KeelWorld *world)
 // A graze may leave it a hair inside a solid. It steps out, or else back to where it was clear.
 static KeelVec2 settle(Sweep *sweep, const KeelWorld *world, KeelShape shape, KeelVec2 at)
 {
-    sweep_step(sweep, world, shape, at, at);
-    if (sweep->starts_inside) {
-        sweep_step(sweep, world, shape, sweep->way_out, sweep->way_out);
+    for (int tries = 0; tries < 2; tries++) {
+        sweep_step(sweep, world, shape, at, at);
+        if (!sweep->starts_inside) {
+            break;
+        }
+        at = sweep->way_out;
     }
     return sweep->last_clear;
 }
 
 // Where the actor ends. Strides double, so without a map any distance takes some 500 at most.
-static KeelVec2 travel(const KeelWorld *world, const KeelActor *actor, KeelVec2 at, KeelVec2 goal,
-                       KeelSlide *slide)
+static KeelVec2 travel(const KeelWorld *world, KeelActorId actor, KeelShape shape, KeelVec2 at,
+                       KeelVec2 goal, KeelSlide *slide)
 {
-    KeelShape shape = keel_actor_shape(world, actor);
     KeelVec2 wish = {goal.x - at.x, goal.y - at.y};
     double longest = STEP_CELLS * finest_cell(world);
-    double stride = greater(FIRST_STEP_SIZES * (shape.half.x + shape.half.y), 1);
-    Sweep sweep = {.actor = actor};
+    double stride = keel_greater(FIRST_STEP_SIZES * (shape.half.x + shape.half.y), 1);
+    Sweep sweep; // clearing all of it would cost a tenth of a short slide
+    sweep.actor = actor;
+    sweep.blocker = 0;
+    sweep.cells_seen = 0;
+    sweep.has_been_clear = false;
     int contacts = 0;
     // A deflection may never turn it back, or it would shake in a corner.
     while (contacts == 0 || (goal.x - at.x) * wish.x + (goal.y - at.y) * wish.y > 0) {
@@ -202,7 +202,7 @@ static KeelVec2 travel(const KeelWorld *world, const KeelActor *actor, KeelVec2 
             slide->is_blocked = true;
             break;
         }
-        KeelVec2 to = step_towards(at, goal, lesser(stride, longest));
+        KeelVec2 to = step_towards(at, goal, keel_lesser(stride, longest));
         if (sweep_step(&sweep, world, shape, at, to)) {
             at = keel_step_stop(&sweep.step, &sweep.first);
             goal = deflect(at, goal, sweep.first.normal);
@@ -220,10 +220,14 @@ static KeelVec2 travel(const KeelWorld *world, const KeelActor *actor, KeelVec2 
     return may_have_grazed ? settle(&sweep, world, shape, at) : at;
 }
 
-KeelStatus keel_actor_slide(KeelWorld *world, KeelActor *actor, double dx, double dy,
+KeelStatus keel_actor_slide(KeelWorld *world, KeelActorId id, double dx, double dy,
                             KeelSlide *slide, KeelError *error)
 {
-    KeelShape shape = keel_actor_shape(world, actor);
+    // By its slot, so that none of this waits for the actor's record to come from memory.
+    uint32_t slot = keel_reference_slot(id);
+    KeelActor *actor = world->slots.items[slot];
+    keel_point_index_prefetch(&world->space.index, slot);
+    KeelShape shape = keel_slot_shape(world, slot);
     if (shape.kind == KEEL_SHAPE_NONE) {
         return keel_fail(error, KEEL_INVALID,
                          "an actor needs a shape to slide; give it one, such as "
@@ -235,16 +239,16 @@ KeelStatus keel_actor_slide(KeelWorld *world, KeelActor *actor, double dx, doubl
     }
     bool collides = keel_actor_collides(world, actor);
     if (collides &&
-        2 * greater(shape.half.x, shape.half.y) > KEEL_SLIDE_MAX_SPAN * finest_cell(world)) {
+        2 * keel_greater(shape.half.x, shape.half.y) > KEEL_SLIDE_MAX_SPAN * finest_cell(world)) {
         return keel_fail(error, KEEL_TOO_LARGE,
                          "a shape that slides spans at most %d cells of a tile map; use move",
                          KEEL_SLIDE_MAX_SPAN);
     }
     *slide = (KeelSlide){0};
-    KeelVec3 from = keel_actor_position(world, actor);
+    KeelVec3 from = keel_space_position(&world->space, slot);
     KeelVec2 to = {keel_coordinate_clamp(from.x + dx), keel_coordinate_clamp(from.y + dy)};
     if (collides) {
-        to = travel(world, actor, (KeelVec2){from.x, from.y}, to, slide);
+        to = travel(world, id, shape, (KeelVec2){from.x, from.y}, to, slide);
     }
     keel_actor_set_position(world, actor, (KeelVec3){to.x, to.y, from.z});
     return KEEL_OK;

@@ -14,8 +14,8 @@ typedef struct KeelSlide {
     KeelActorId blocker; // the first actor that it met, or 0
 } KeelSlide;
 
-// A solid that the actor starts in only keeps it from going deeper. Those below the actor do not
-// block it, and nothing does if it takes no part in collision. Refuses an actor without a shape,
-// and a distance that is NaN or beyond KEEL_COORDINATE_LIMIT.
-KeelStatus keel_actor_slide(KeelWorld *world, KeelActor *actor, double dx, double dy,
+// The actor must exist. A solid that it starts in only keeps it from going deeper. Those below the
+// actor do not block it, and nothing does if it takes no part in collision. Refuses an actor
+// without a shape, and a distance that is NaN or beyond KEEL_COORDINATE_LIMIT.
+KeelStatus keel_actor_slide(KeelWorld *world, KeelActorId id, double dx, double dy,
                             KeelSlide *slide, KeelError *error);

@@ -21,6 +21,15 @@ bool keel_point_index_holds(const KeelPointIndex *index, uint32_t slot)
     return slot < index->places.count && index->places.items[slot].is_held;
 }
 
+void keel_point_index_prefetch(const KeelPointIndex *index, uint32_t slot)
+{
+    KeelPointPlace place = index->places.items[slot];
+    if (place.leaf) {
+        keel_prefetch(&place.leaf->node, sizeof place.leaf->node + 1);
+        __builtin_prefetch(&place.leaf->points[place.offset], true);
+    }
+}
+
 KeelVec2 keel_point_index_point(const KeelPointIndex *index, uint32_t slot)
 {
     KeelPointPlace place = index->places.items[slot];

@@ -62,6 +62,9 @@ void keel_point_index_remove(KeelPointIndex *index, uint32_t slot);
 
 bool keel_point_index_holds(const KeelPointIndex *index, uint32_t slot);
 
+// Starts to fetch what a move of the slot, for which it has room, will need.
+void keel_point_index_prefetch(const KeelPointIndex *index, uint32_t slot);
+
 // These take a slot that it holds. An actor is added without a velocity, and keeps it in a move.
 KeelVec2 keel_point_index_point(const KeelPointIndex *index, uint32_t slot);
 KeelVec2 keel_point_index_velocity(const KeelPointIndex *index, uint32_t slot);

@@ -54,9 +54,13 @@ KeelArea keel_area_box(KeelVec2 min, KeelVec2 max)
     return (KeelArea){center, INFINITY, true, min, max};
 }
 
+// It may lower the area's `reach`, which counts from the next batch on; below 0, that ends the
+// search.
+typedef void (*VisitHits)(void *context, const KeelHit *hits, size_t count);
+
 typedef struct Walk {
     const KeelArea *area;
-    KeelVisitHits visit;
+    VisitHits visit;
     void *context;
     KeelHit *batch;
 } Walk;
@@ -188,13 +192,6 @@ static void search_all(const KeelPointIndex *index, Walk *walk, bool may_shrink)
     }
 }
 
-void keel_point_index_visit(const KeelPointIndex *index, const KeelArea *area, KeelVisitHits visit,
-                            void *context)
-{
-    KeelHit batch[BATCH_SIZE];
-    search_all(index, &(Walk){area, visit, context, batch}, true);
-}
-
 typedef struct Search {
     KeelQuery query; // its reach shrinks as the answer becomes known
     KeelMemory *memory;
@@ -264,7 +261,7 @@ static void collect(void *context, const KeelHit *batch, size_t count)
     }
 }
 
-static void run_search(const KeelPointIndex *index, Search *search, KeelVisitHits visit)
+static void run_search(const KeelPointIndex *index, Search *search, VisitHits visit)
 {
     KeelHit batch[BATCH_SIZE];
     if (search->query.max > 0) {

@@ -32,12 +32,6 @@ typedef struct KeelHit {
 
 typedef KEEL_ARRAY(KeelHit) KeelHits;
 
-// Gets the hits in batches, roughly from the centre outwards. It may not change the index. It may
-// lower the area's `reach`, which counts from the next batch on; below 0, that ends the search.
-typedef void (*KeelVisitHits)(void *context, const KeelHit *hits, size_t count);
-void keel_point_index_visit(const KeelPointIndex *index, const KeelArea *area, KeelVisitHits visit,
-                            void *context);
-
 typedef struct KeelQuery {
     KeelArea area;
     size_t max;     // SIZE_MAX for all

@@ -92,6 +92,11 @@ size_t keel_shortcuts_find(const KeelPointIndex *index, KeelVec2 low, KeelVec2 h
     int64_t right = keel_round_down(high.x * scale);
     int64_t bottom = keel_round_down(low.y * scale - DBL_MIN);
     int64_t top = keel_round_down(high.y * scale);
+    if (((left ^ right) | (bottom ^ top)) == 0) {
+        const KeelKdNode *node = node_of(index, left, bottom, size);
+        nodes[0] = node ? node : index->root;
+        return 1;
+    }
     const KeelKdNode *corners[] = {
         node_of(index, left, bottom, size), node_of(index, right, bottom, size),
         node_of(index, left, top, size), node_of(index, right, top, size)};

@@ -23,7 +23,7 @@ static bool grow(KeelChunks *chunks, KeelMemory *memory)
 KeelChunk *keel_chunks_add(KeelChunks *chunks, KeelMemory *memory, int32_t x, int32_t y)
 {
     KeelChunk *chunk = keel_allocate(memory, sizeof *chunk);
-    if (!chunk || (chunks->count >= chunks->capacity / 2 && !grow(chunks, memory))) {
+    if (!chunk || (chunks->count >= chunks->capacity / 8 && !grow(chunks, memory))) {
         keel_free(chunk);
         return NULL;
     }

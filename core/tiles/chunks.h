@@ -14,13 +14,19 @@ enum {
 
 typedef uint16_t KeelTile;
 
+typedef enum KeelLines {
+    KEEL_ROWS,     // bit x of row y
+    KEEL_COLUMNS,  // bit y of column x
+    KEEL_REVERSED, // added to either: the same, with the bits in reverse order
+    KEEL_KINDS_OF_LINES = 4,
+} KeelLines;
+
 typedef struct KeelChunk {
     int32_t x; // in chunks
     int32_t y;
-    int32_t used;                                     // tiles that are not 0
-    uint64_t solid_rows[KEEL_CHUNK_SIDE];             // bit x of row y
-    uint64_t solid_columns[KEEL_CHUNK_SIDE];          // bit y of column x
-    KeelTile tiles[KEEL_CHUNK_SIDE][KEEL_CHUNK_SIDE]; // [y][x]
+    int32_t used;                                         // tiles that are not 0
+    uint64_t solid[KEEL_KINDS_OF_LINES][KEEL_CHUNK_SIDE]; // by KeelLines
+    KeelTile tiles[KEEL_CHUNK_SIDE][KEEL_CHUNK_SIDE];     // [y][x]
 } KeelChunk;
 
 typedef struct KeelChunkSlot {
@@ -28,7 +34,7 @@ typedef struct KeelChunkSlot {
     KeelChunk *chunk; // NULL in an empty slot
 } KeelChunkSlot;
 
-// Linear probing, at most half full. Zeroed is empty. It owns its chunks, which never move.
+// Linear probing, at most an eighth full. Zeroed is empty. It owns its chunks, which never move.
 typedef struct KeelChunks {
     KeelChunkSlot *slots;
     size_t count;
@@ -55,8 +61,11 @@ static inline uint64_t keel_chunk_key(int32_t x, int32_t y)
 static inline KeelChunkSlot *keel_chunks_slot(const KeelChunks *chunks, uint64_t key)
 {
     size_t mask = chunks->capacity - 1;
-    size_t index = (size_t)(key * 0x9e3779b97f4a7c15U >> 40) & mask;
-    while (chunks->slots[index].chunk && chunks->slots[index].key != key) {
+    // These two factors spread the chunks of any compact area evenly, so that they seldom collide.
+    uint32_t spread = (uint32_t)key * 0xc13fa9a9U + (uint32_t)(key >> 32) * 0x91e10da5U;
+    size_t index = (size_t)((uint64_t)spread * chunks->capacity >> 32);
+    // One test, not two, since whether a chunk is there cannot be predicted.
+    while ((chunks->slots[index].key ^ key) * (chunks->slots[index].chunk != NULL) != 0) {
         index = (index + 1) & mask;
     }
     return &chunks->slots[index];

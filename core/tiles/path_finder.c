@@ -64,7 +64,7 @@ static void fill_page(Page *page, const KeelTilemap *map, KeelCell origin)
         keel_tilemap_chunk(map, keel_chunk_of(origin.x), keel_chunk_of(origin.y));
     page->origin = origin;
     for (int y = 0; y < SIDE; y++) {
-        uint64_t row = chunk ? chunk->solid_rows[keel_chunk_offset(origin.y + y)]
+        uint64_t row = chunk ? chunk->solid[KEEL_ROWS][keel_chunk_offset(origin.y + y)]
                              : keel_tilemap_empty_bits(map);
         row >>= keel_chunk_offset(origin.x);
         for (int x = 0; x < SIDE; x++, row >>= 1) {

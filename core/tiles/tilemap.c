@@ -24,10 +24,21 @@ static Area chunks_under(Area cells)
                   {keel_chunk_of(cells.max.x), keel_chunk_of(cells.max.y)}};
 }
 
+__extension__ const uint64_t keel_empty_lines[2][KEEL_CHUNK_SIDE] = {
+    {0}, {[0 ... KEEL_CHUNK_MASK] = UINT64_MAX}};
+
 static void set_bits(uint64_t *word, int64_t first, int64_t last, bool is_set)
 {
     uint64_t bits = (UINT64_MAX << first) & (UINT64_MAX >> (KEEL_CHUNK_MASK - last));
     *word = is_set ? *word | bits : *word & ~bits;
+}
+
+static void set_line(KeelChunk *chunk, KeelLines lines, int64_t line, int64_t first, int64_t last,
+                     bool is_solid)
+{
+    set_bits(&chunk->solid[lines][line], first, last, is_solid);
+    set_bits(&chunk->solid[lines + KEEL_REVERSED][line], KEEL_CHUNK_MASK - last,
+             KEEL_CHUNK_MASK - first, is_solid);
 }
 
 static void paint(const KeelTilemap *map, KeelChunk *chunk, Area cells, KeelTile tile)
@@ -42,17 +53,16 @@ static void paint(const KeelTilemap *map, KeelChunk *chunk, Area cells, KeelTile
             chunk->used += (tile != 0) - (chunk->tiles[y][x] != 0);
             chunk->tiles[y][x] = tile;
         }
-        set_bits(&chunk->solid_rows[y], min.x, max.x, is_solid);
+        set_line(chunk, KEEL_ROWS, y, min.x, max.x, is_solid);
     }
     for (int64_t x = min.x; x <= max.x; x++) {
-        set_bits(&chunk->solid_columns[x], min.y, max.y, is_solid);
+        set_line(chunk, KEEL_COLUMNS, x, min.y, max.y, is_solid);
     }
 }
 
 static void clear_bitmaps(KeelChunk *chunk, bool is_solid)
 {
-    memset(chunk->solid_rows, is_solid ? 0xff : 0, sizeof chunk->solid_rows);
-    memset(chunk->solid_columns, is_solid ? 0xff : 0, sizeof chunk->solid_columns);
+    memset(chunk->solid, is_solid ? 0xff : 0, sizeof chunk->solid);
 }
 
 static bool add_missing(KeelTilemap *map, KeelMemory *memory, Area chunks)
@@ -120,9 +130,10 @@ static void refresh_chunk(const KeelTilemap *map, KeelChunk *chunk)
     clear_bitmaps(chunk, false);
     for (int y = 0; y < KEEL_CHUNK_SIDE; y++) {
         for (int x = 0; x < KEEL_CHUNK_SIDE; x++) {
-            uint64_t bit = keel_tile_set_has(&map->solid, chunk->tiles[y][x]);
-            chunk->solid_rows[y] |= bit << x;
-            chunk->solid_columns[x] |= bit << y;
+            if (keel_tile_set_has(&map->solid, chunk->tiles[y][x])) {
+                set_line(chunk, KEEL_ROWS, y, x, x, true);
+                set_line(chunk, KEEL_COLUMNS, x, y, y, true);
+            }
         }
     }
 }

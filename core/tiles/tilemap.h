@@ -52,6 +52,23 @@ static inline uint64_t keel_tilemap_empty_bits(const KeelTilemap *map)
     return keel_tile_set_has(&map->solid, 0) ? UINT64_MAX : 0;
 }
 
+// The lines of a missing chunk, by whether tile 0 is solid.
+extern const uint64_t keel_empty_lines[2][KEEL_CHUNK_SIDE];
+
+// A chunk's bitmap, whether it is there or not. Its coordinates must fit in 32 bits.
+static inline const uint64_t *keel_tilemap_lines(const KeelTilemap *map, int64_t x, int64_t y,
+                                                 KeelLines lines)
+{
+    const uint64_t *empty = keel_empty_lines[keel_tile_set_has(&map->solid, 0)];
+    if (map->chunks.count == 0) {
+        return empty;
+    }
+    const KeelChunk *chunk =
+        keel_chunks_slot(&map->chunks, keel_chunk_key((int32_t)x, (int32_t)y))->chunk;
+    return __builtin_expect_with_probability(chunk != NULL, true, 0.5) ? chunk->solid[lines]
+                                                                       : empty;
+}
+
 static inline KeelTile keel_tilemap_get(const KeelTilemap *map, int64_t x, int64_t y)
 {
     const KeelChunk *chunk = keel_tilemap_chunk(map, keel_chunk_of(x), keel_chunk_of(y));
@@ -61,7 +78,8 @@ static inline KeelTile keel_tilemap_get(const KeelTilemap *map, int64_t x, int64
 static inline bool keel_tilemap_is_solid(const KeelTilemap *map, int64_t x, int64_t y)
 {
     const KeelChunk *chunk = keel_tilemap_chunk(map, keel_chunk_of(x), keel_chunk_of(y));
-    uint64_t row = chunk ? chunk->solid_rows[keel_chunk_offset(y)] : keel_tilemap_empty_bits(map);
+    uint64_t row =
+        chunk ? chunk->solid[KEEL_ROWS][keel_chunk_offset(y)] : keel_tilemap_empty_bits(map);
     return row >> keel_chunk_offset(x) & 1;
 }
 

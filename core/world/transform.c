@@ -14,7 +14,7 @@ static double limit(double number)
     return fabs(number) <= KEEL_COORDINATE_LIMIT ? number : copysign(KEEL_COORDINATE_LIMIT, number);
 }
 
-KeelVec3 keel_vec3_limit(KeelVec3 vector)
+inline KeelVec3 keel_vec3_limit(KeelVec3 vector)
 {
     return (KeelVec3){limit(vector.x), limit(vector.y), limit(vector.z)};
 }

@@ -118,6 +118,30 @@ static void test_no_ray_slips_through_a_diagonal_wall(void **state)
     }
 }
 
+static void test_a_ray_along_an_edge_is_in_the_cells_that_own_it(void **state)
+{
+    const double sizes[] = {1, 0.1, 3};
+    for (size_t i = 0; i < KEEL_COUNT(sizes); i++) {
+        double size = sizes[i];
+        KeelTilemap map = {.size = size};
+        keel_tile_set_add(&map.solid, 1);
+        for (int64_t row = -70; row <= 70; row += 7) {
+            fill(&map, *state, (KeelCell){90, row}, (KeelCell){90, row});
+            double edge = (double)row * size;
+            double below = nextafter(edge, -INFINITY);
+            for (int side = -1; side <= 1; side += 2) {
+                double from = (90 + side * 200) * size;
+                KeelVec2 end = {(90 - side * 200) * size, edge == 0 ? -0.0 : edge};
+                assert_true(keel_ray_stop_at_tiles(&map, (KeelVec2){from, edge}, &end));
+                assert_true(end.x == (side < 0 ? 90 : 91) * size);
+                end = (KeelVec2){(90 - side * 200) * size, below};
+                assert_false(keel_ray_stop_at_tiles(&map, (KeelVec2){from, below}, &end));
+            }
+        }
+        keel_chunks_free(&map.chunks);
+    }
+}
+
 static void test_huge_rays_end(void **state)
 {
     KeelTilemap map = {.size = 1};
@@ -196,6 +220,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         MEMORY_TEST(test_tiles_agree_with_brute_force),
         MEMORY_TEST(test_no_ray_slips_through_a_diagonal_wall),
+        MEMORY_TEST(test_a_ray_along_an_edge_is_in_the_cells_that_own_it),
         MEMORY_TEST(test_huge_rays_end),
         MEMORY_TEST(test_shapes_agree_with_brute_force),
     };

@@ -65,7 +65,7 @@ static KeelVec2 place(const Scene *scene, const KeelActor *actor)
 static bool slide(Scene *scene, KeelActor *actor, double dx, double dy)
 {
     KeelSlide result;
-    assert_int_equal(keel_actor_slide(&scene->world, actor, dx, dy, &result, &scene->error),
+    assert_int_equal(keel_actor_slide(&scene->world, actor->id, dx, dy, &result, &scene->error),
                      KEEL_OK);
     return result.is_blocked;
 }
@@ -193,8 +193,9 @@ static void the_search_follows_every_move(void **state)
         KeelVec2 center = {between(&scene, 0, 80), 0};
         KeelVec2 half = {between(&scene, 0, 20), 5};
         KeelActorId sum = 0;
-        keel_colliders_visit(world, (KeelVec2){center.x - half.x, -half.y},
-                             (KeelVec2){center.x + half.x, half.y}, count_collider, &sum);
+        keel_colliders_visit(
+            world, 0, (KeelVec2[]){{center.x - half.x, -half.y}, {center.x + half.x, half.y}},
+            count_collider, &sum);
         for (int i = 0; i < 100; i++) {
             KeelShape bounds = {KEEL_SHAPE_BOX, keel_actor_shape(world, crowd[i]).half};
             if (keel_actor_collides(world, crowd[i]) &&

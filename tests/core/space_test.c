@@ -231,6 +231,10 @@ static void moves_need_no_memory(void **state)
 {
     Scene scene = {.space.memory = *state, .random = {2}, .layout = PILES};
     play(&scene, 2000, false);
+    for (KeelLink *spare; (spare = scene.space.index.spare_leaves.first);) {
+        keel_list_remove(spare);
+        keel_free(KEEL_CONTAINER(spare, KeelLeaf, in_list));
+    }
     scene.layout = EVEN;
     for (int i = 0; i < 3000; i++) {
         test_memory_fail_after(0);

@@ -1,0 +1,95 @@
+// The stretch of a ray over 64 columns of a tile map, in a frame where it goes along +X and rises
+// by at most one row to a column. It crosses each row in a run of cells that one mask tests.
+// A run starts in the column where the last one ended, which leaves no gap at a corner.
+#pragma once
+
+#include "core/base/vectorize.h"
+#include "core/tiles/chunks.h"
+
+enum { KEEL_WINDOW_FRACTION_BITS = 48, KEEL_WINDOW_NO_ROW = -1 };
+
+typedef struct KeelRayWindow {
+    // The bitmaps of the chunks under it, by [y][x]. The last two only spare a check.
+    const uint64_t *words[3][2];
+    int64_t row_mirror; // 63 if their rows are in reverse order, else 0
+    int64_t column;     // where it starts in the first of them
+    int64_t row;
+
+    // From here on, columns and rows count from that start.
+    uint64_t columns; // a bit for each that the ray reaches
+    int64_t last_row;
+    int64_t leaving; // the column in which it leaves the first row, with a fraction
+    int64_t stride;  // what each further row adds to that
+} KeelRayWindow;
+
+// The solid cells of the run in a row.
+static inline uint64_t keel_window_run(const KeelRayWindow *window, int64_t row)
+{
+    int64_t leaving = window->leaving + row * window->stride;
+    int64_t entry = (leaving - window->stride) >> KEEL_WINDOW_FRACTION_BITS & -(int64_t)(row > 0);
+    int64_t exit = leaving >> KEEL_WINDOW_FRACTION_BITS;
+    const uint64_t *const *pair = window->words[keel_chunk_of(window->row + row)];
+    int64_t line = keel_chunk_offset(window->row + row) ^ window->row_mirror;
+    uint64_t solid = pair[0][line] >> window->column | pair[1][line] << 1 << (63 - window->column);
+    uint64_t beyond = ~UINT64_C(1) << (exit < 63 ? exit : 63);
+    return solid & window->columns & UINT64_MAX << entry & ~beyond;
+}
+
+static inline bool keel_window_reaches(const KeelRayWindow *window, int64_t row)
+{
+    int64_t entry = (window->leaving + (row - 1) * window->stride) >> KEEL_WINDOW_FRACTION_BITS;
+    return row == 0 || (row <= window->last_row && entry < KEEL_CHUNK_SIDE);
+}
+
+// The first row whose run has a solid cell.
+static inline int64_t keel_window_first_row(const KeelRayWindow *window)
+{
+    for (int64_t row = 0; keel_window_reaches(window, row); row++) {
+        if (keel_window_run(window, row) != 0) {
+            return row;
+        }
+    }
+    return KEEL_WINDOW_NO_ROW;
+}
+
+#ifdef KEEL_AVX512
+// The same, 32 rows at a time. That is enough for most rays, so its branches are well predicted.
+KEEL_AVX512 static inline int64_t keel_window_first_row_avx512(const KeelRayWindow *window)
+{
+    const __m512i lanes = _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
+    const __m512i all = _mm512_set1_epi64(-1);
+    __m512i order = lanes ^ (window->row_mirror & 7);
+    __m512i column = _mm512_set1_epi64(window->column);
+    int64_t first = -(window->row & 7); // so that no eight rows lie in two chunks
+    __m512i rows = lanes + first;
+    __m512i leaving = rows * window->stride + window->leaving;
+    __mmask8 has_entry = _mm512_cmpgt_epi64_mask(rows, _mm512_setzero_si512());
+    __mmask8 is_on_ray = _mm512_cmpge_epi64_mask(rows, _mm512_setzero_si512());
+    do {
+        uint32_t hits = 0;
+#pragma GCC unroll 4
+        for (int lane = 0; lane < 32; lane += 8) {
+            int64_t row = window->row + first + lane;
+            const uint64_t *const *pair = window->words[keel_chunk_of(row)];
+            int64_t line = (row ^ window->row_mirror) & (KEEL_CHUNK_SIDE - 8);
+            __m512i solid = _mm512_srlv_epi64(_mm512_loadu_si512(pair[0] + line), column) |
+                            _mm512_sllv_epi64(_mm512_loadu_si512(pair[1] + line), 64 - column);
+            __m512i entry = _mm512_maskz_srai_epi64(has_entry, leaving - window->stride,
+                                                    KEEL_WINDOW_FRACTION_BITS);
+            __m512i beyond = _mm512_sllv_epi64(all + all, leaving >> KEEL_WINDOW_FRACTION_BITS);
+            __m512i run = _mm512_sllv_epi64(all, entry) & ~beyond & (int64_t)window->columns;
+            hits |= (uint32_t)_mm512_mask_test_epi64_mask(
+                        is_on_ray, _mm512_permutexvar_epi64(order, solid), run)
+                    << lane;
+            leaving += 8 * window->stride;
+            has_entry = is_on_ray = 0xff;
+        }
+        if (hits != 0) {
+            int64_t row = first + __builtin_ctz(hits);
+            return row <= window->last_row ? row : KEEL_WINDOW_NO_ROW;
+        }
+        first += 32;
+    } while (keel_window_reaches(window, first));
+    return KEEL_WINDOW_NO_ROW;
+}
+#endif
