@@ -38,6 +38,11 @@ static inline Pair cell_of(Pair position, double size)
     return choose(nearest * size > position, nearest - 1, nearest);
 }
 
+static inline Pair within_cell(Pair point, Pair corner)
+{
+    return lesser(greater(point, corner), corner + 1);
+}
+
 // The ray's X where it reaches the corner's Y, and its Y where it reaches the corner's X.
 static inline Pair crossings(const Line *line, Pair corner)
 {
@@ -171,9 +176,9 @@ static inline void aim(Line *line, Pair from, Pair to, double size)
     to = choose(line->is_swapped, swapped(to), to);
     line->mirror = to < from;
     length = choose(line->is_swapped, swapped(length), length);
-    line->start = mirrored(from / size, line->mirror);
     Pair first = cell_of(from, size);
     line->corner = choose(line->mirror, -1 - first, first);
+    line->start = within_cell(mirrored(from / size, line->mirror), line->corner);
     line->first = __builtin_convertvector(first, Cell) ^ line->mirror;
     line->last = __builtin_convertvector(cell_of(to, size), Cell) ^ line->mirror;
     line->slope = lesser(length / swapped(length), (Pair){DBL_MAX, 1});
@@ -183,7 +188,7 @@ static inline void aim(Line *line, Pair from, Pair to, double size)
 static inline Pair entry_point(const Line *line, Cell cell, double size)
 {
     Pair corner = corner_of(cell);
-    Pair point = lesser(greater(crossings(line, corner), corner), corner + 1);
+    Pair point = within_cell(crossings(line, corner), corner);
     point = mirrored(point, line->mirror) * size + 0.0; // the sum turns -0 into 0
     return choose(line->is_swapped, swapped(point), point);
 }

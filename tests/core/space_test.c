@@ -227,16 +227,21 @@ static void any_allocation_may_fail(void **state)
     }
 }
 
+static void move_all(KeelList *from, KeelList *to)
+{
+    while (from->first) {
+        keel_list_append(to, from->first);
+    }
+}
+
 static void moves_need_no_memory(void **state)
 {
     Scene scene = {.space.memory = *state, .random = {2}, .layout = PILES};
     play(&scene, 2000, false);
-    for (KeelLink *spare; (spare = scene.space.index.spare_leaves.first);) {
-        keel_list_remove(spare);
-        keel_free(KEEL_CONTAINER(spare, KeelLeaf, in_list));
-    }
+    KeelList withheld = {0};
     scene.layout = EVEN;
     for (int i = 0; i < 3000; i++) {
+        move_all(&scene.space.index.spare_leaves, &withheld);
         test_memory_fail_after(0);
         change(&scene, false);
     }
@@ -247,6 +252,7 @@ static void moves_need_no_memory(void **state)
     for (int i = 0; i < 100; i++) {
         check_a_query(&scene);
     }
+    move_all(&withheld, &scene.space.index.spare_leaves);
     play(&scene, 200, false);
     assert_int_equal(scene.space.index.strays.count, 0);
     keel_space_free(&scene.space);
