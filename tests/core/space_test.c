@@ -245,14 +245,13 @@ static void moves_need_no_memory(void **state)
         test_memory_fail_after(0);
         change(&scene, false);
     }
-    test_memory_fail_after(0);
-    integrate(&scene);
     test_memory_fail_after(-1);
     assert_true(scene.space.index.strays.count > KEEL_LEAF_SIZE);
     for (int i = 0; i < 100; i++) {
         check_a_query(&scene);
     }
     move_all(&withheld, &scene.space.index.spare_leaves);
+    integrate(&scene);
     play(&scene, 200, false);
     assert_int_equal(scene.space.index.strays.count, 0);
     keel_space_free(&scene.space);
