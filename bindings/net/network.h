@@ -1,0 +1,60 @@
+// A runtime's place in a network game, and the features that talk over its connections.
+#pragma once
+
+#include "bindings/runtime/runtime.h"
+#include "core/net/kinds.h"
+#include "core/world/players.h"
+
+// A server has one for each client that has joined, and a client one for its server. It never
+// moves, and stays until the frame ends, also if a script closes it.
+typedef struct KeelConnection KeelConnection; // core/net/session.h
+typedef struct KeelReader KeelReader;         // core/net/wire.h
+
+// One topic on the wire. Every member may be left out, and each hook may run scripts.
+typedef struct NetFeature {
+    // Both are zeroed. The first lasts from `open` to `close`, the second from `join` to `leave`.
+    size_t state_size;
+    size_t connection_state_size;
+
+    void (*open)(Runtime *runtime);  // it has begun to listen, or the server has let it in
+    void (*close)(Runtime *runtime); // it is on its own again; every `leave` has run
+
+    void (*join)(Runtime *runtime, KeelConnection *connection);
+    void (*leave)(Runtime *runtime, KeelConnection *connection);
+
+    // Gets the messages of these kinds, both included. A failure ends the connection.
+    KeelMessageKind first_kind;
+    KeelMessageKind last_kind;
+    KeelStatus (*receive)(Runtime *runtime, KeelConnection *connection, KeelMessageKind kind,
+                          KeelReader *body, KeelError *error);
+
+    void (*after_receiving)(Runtime *runtime); // once a frame, before any tick
+    void (*send)(Runtime *runtime);            // once a frame, after all that could change things
+
+    // On a server: whether the joiner has been sent all that it needs before its hold may end.
+    bool (*is_ready)(Runtime *runtime, KeelConnection *connection);
+} NetFeature;
+
+extern const NetFeature *const net_features[]; // ends with NULL; their hooks run in this order
+
+extern const Module net_module;
+
+typedef enum NetMode { NET_STANDALONE, NET_SERVER, NET_CLIENT } NetMode;
+
+NetMode net_mode(const Runtime *runtime);
+
+// The first is NULL while the feature is not open.
+void *net_state(const Runtime *runtime, const NetFeature *feature);
+void *net_connection_state(const KeelConnection *connection, const NetFeature *feature);
+
+// Walks the open connections, oldest first. NULL gives the first, and is given after the last.
+KeelConnection *net_next_connection(const Runtime *runtime, const KeelConnection *connection);
+
+// On a server. NULL for a player at this machine, and for one who is absent.
+KeelConnection *net_connection_of(const Runtime *runtime, const KeelPlayer *player);
+
+// On a server, who is at the other end. NULL on a client.
+KeelPlayer *net_player_of(const KeelConnection *connection);
+
+// Ends the connection, and tells the other end why. `leave` runs later in the frame.
+void net_drop(Runtime *runtime, KeelConnection *connection, const char *reason);

@@ -1,0 +1,23 @@
+// The first byte of every message. These numbers are sent: a change of any, or of what follows one,
+// needs a new KEEL_PROTOCOL_VERSION.
+#pragma once
+
+enum { KEEL_PROTOCOL_VERSION = 1 };
+
+// Each topic has a range of its own, from the number that is given here.
+typedef enum KeelMessageKind {
+    // The connection itself, and players.
+    KEEL_MESSAGE_HELLO = 1,
+
+    // Actors and their components.
+    KEEL_MESSAGE_SPAWN = 32,
+
+    // Movement and time.
+    KEEL_MESSAGE_MOTION = 48,
+
+    // Levels and tile maps.
+    KEEL_MESSAGE_TRAVEL = 64,
+
+    // Calls, relayed messages, settings and mods.
+    KEEL_MESSAGE_CALL = 80,
+} KeelMessageKind;
