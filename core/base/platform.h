@@ -7,6 +7,7 @@
 #include "core/base/image.h"
 #include "core/base/memory.h"
 #include "core/base/screen.h"
+#include "core/base/transport.h"
 #include "core/base/watchdog.h"
 #include "core/base/workers.h"
 
@@ -41,6 +42,7 @@ typedef struct KeelPlatform {
     KeelWatchdog watchdog;
     KeelConsolePort console; // zeroed when there is none
     KeelScreen screen;       // likewise
+    KeelTransport transport; // likewise
     KeelDecodeImage *decode_image;
     struct KeelTrace *trace; // NULL for none; set before a runtime is made
 
