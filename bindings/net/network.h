@@ -2,13 +2,11 @@
 #pragma once
 
 #include "bindings/runtime/runtime.h"
-#include "core/net/kinds.h"
+#include "core/net/connection.h"
 #include "core/world/players.h"
 
-// A server has one for each client that has joined, and a client one for its server. It never
-// moves, and stays until the frame ends, also if a script closes it.
-typedef struct KeelConnection KeelConnection; // core/net/session.h
-typedef struct KeelReader KeelReader;         // core/net/wire.h
+// A server has a connection for each client that has joined, and a client one for its server. It
+// never moves, and stays until the frame ends, also if a script closes it.
 
 // One topic on the wire. Every member may be left out, and each hook may run scripts.
 typedef struct NetFeature {
