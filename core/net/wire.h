@@ -51,7 +51,8 @@ KeelStatus keel_read_value(KeelReader *reader, const KeelCodec *codec, KeelMemor
                            KeelValue *value, KeelError *error);
 
 // Whether there is anything left to read.
-static inline bool keel_reader_has_more(const KeelReader *reader) {
+static inline bool keel_reader_has_more(const KeelReader *reader)
+{
     return !reader->failed && reader->size > 0;
 }
 
