@@ -32,6 +32,7 @@ static const Option OPTIONS[] = {
     {"base", KEEL_STRING, STRUCTS},    {"exclude_base", KEEL_BOOLEAN, STRUCTS},
     {"label", KEEL_STRING, ALL},       {"category", KEEL_STRING, ALL},
     {"description", KEEL_STRING, ALL}, {"save", KEEL_BOOLEAN, ALL},
+    {"replicate", KEEL_BOOLEAN, ALL},
 };
 
 typedef struct Reader {
@@ -204,6 +205,14 @@ static KeelStatus read_flags(const Reader *reader)
     }
     if (save.type != KEEL_NIL) {
         reader->field->is_unsaved = !save.boolean;
+    }
+    KeelValue replicate = option(reader, "replicate");
+    if (replicate.type != KEEL_NIL && reader->definition->is_stored_whole) {
+        return keel_fail(reader->error, KEEL_INVALID,
+                         "'replicate' is only for a component's fields");
+    }
+    if (replicate.type != KEEL_NIL) {
+        reader->field->is_replicated = replicate.boolean;
     }
     return KEEL_OK;
 }

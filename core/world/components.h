@@ -8,11 +8,28 @@
 
 struct KeelComponent;
 
+// The rules for these two are in core/net/modes.h.
+typedef enum KeelReplication {
+    KEEL_REPLICATION_DEFAULT,
+    KEEL_REPLICATION_OWNER_ONLY,
+    KEEL_REPLICATION_EVERYONE,
+} KeelReplication;
+
+typedef enum KeelTickPlace {
+    KEEL_TICK_ON_SERVER,
+    KEEL_TICK_ON_CLIENTS,
+    KEEL_TICK_EVERYWHERE,
+} KeelTickPlace;
+
 // Its memory is its maker's, and never moves. A reload gives it another schema.
 typedef struct KeelComponentType {
     KeelSchema *schema;  // its name is the type's, and its parent that of the type it extends
     KeelList components; // of exactly this type
     struct KeelComponentType *parent; // the one that it extends, or NULL
+
+    KeelReplication replication;
+    KeelReplication default_replication;
+    KeelTickPlace tick_on;
 
     // For the layer above, whose own struct may begin with a KeelComponent. Both may be zero.
     size_t component_size;
@@ -29,6 +46,7 @@ typedef struct KeelComponent {
     KeelValue data;          // a root struct; its marks are the overrides
     KeelOverrides overrides; // what those marks cannot say
     KeelList dependants;     // for the layer above, which empties it before the component goes
+    KeelReplication replication; // "default" leaves it to the type
 } KeelComponent;
 
 // Makes the type known by its schema's name. Refuses a name that is taken.

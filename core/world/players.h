@@ -14,6 +14,7 @@ typedef struct KeelPlayer {
     KeelLink in_present;
     KeelActorId state; // 0 until it is needed. Like the pawn, it may have been destroyed since.
     KeelActorId pawn;
+    KeelVec2 view; // where they look from while they have no pawn
     char name[KEEL_PLAYER_TEXT_LIMIT + 1];
     char id[];
 } KeelPlayer;

@@ -7,6 +7,7 @@
 #include "core/base/status.h"
 #include "core/space/space.h"
 #include "core/value/value.h"
+#include "core/world/net_record.h"
 
 typedef enum KeelActorFlag {
     KEEL_ACTOR_HIDDEN = 1 << 0,
@@ -50,7 +51,8 @@ typedef struct KeelActorExtras {
     KeelVec3 rotation;   // in world space, like `scale`
     KeelVec3 scale;
 
-    KeelActorId instigator;
+    KeelActorId instigator;    // changed only by keel_actor_set_instigator
+    KeelNetActor *net;
     KeelList dependants;       // for the layer above, which empties it before the actor goes
     struct KeelOrigin *origin; // the prefab that it comes from; see `release_origin`
 } KeelActorExtras;
@@ -80,6 +82,7 @@ typedef struct KeelWorld {
     KeelMap component_types;
     struct KeelEpitaph *epitaphs;
     KeelList tilemaps; // of KeelTilemap by `in_world`, oldest first; the layer above owns them
+    KeelNetActors net;
 
     void (*release_origin)(struct KeelOrigin *origin); // set by whoever gives actors an origin
 } KeelWorld;
@@ -109,6 +112,17 @@ static inline KeelActor *keel_world_actor(const KeelWorld *world, KeelActorId id
 static inline bool keel_actor_is_listed(const KeelActor *actor)
 {
     return !(actor->flags & KEEL_ACTOR_UNLISTED);
+}
+
+// NULL for an actor without `net`.
+static inline KeelNetActor *keel_actor_net(const KeelActor *actor)
+{
+    return actor->extras ? actor->extras->net : NULL;
+}
+
+static inline bool keel_actor_is_replica(const KeelActor *actor)
+{
+    return keel_actor_net(actor) && actor->extras->net->is_replica;
 }
 
 void keel_actor_set_flag(KeelWorld *world, KeelActor *actor, KeelActorFlag flag, bool is_set);
