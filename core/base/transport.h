@@ -29,6 +29,11 @@ typedef enum KeelDelivery {
     KEEL_UNRELIABLE, // at most once, in any order, maybe even before an earlier reliable one
 } KeelDelivery;
 
+static inline size_t keel_max_packet(KeelDelivery delivery)
+{
+    return delivery == KEEL_RELIABLE ? KEEL_MAX_RELIABLE_PACKET : KEEL_MAX_UNRELIABLE_PACKET;
+}
+
 typedef enum KeelPeerEventKind {
     KEEL_PEER_CONNECTED,
     KEEL_PEER_PACKET,
