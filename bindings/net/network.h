@@ -56,3 +56,38 @@ KeelPlayer *net_player_of(const KeelConnection *connection);
 
 // Ends the connection, and tells the other end why. `leave` runs later in the frame.
 void net_drop(Runtime *runtime, KeelConnection *connection, const char *reason);
+
+// Zero is the default of each. Texts are copied.
+typedef struct NetListenOptions {
+    const char *address;
+    const char *password;
+    size_t max_players; // clients; 32 by default
+    double bandwidth;   // bytes a second of state, for each client; 256 KiB by default
+    bool is_dedicated;  // it has no local player
+    bool trusts_names;  // for tests: a client's id is the name that it gives
+    const KeelTransport *transport; // in place of the platform's
+} NetListenOptions;
+
+typedef struct NetConnectOptions {
+    const char *address;
+    const char *password;
+    const char *name;
+    bool quits_if_refused; // with status 1, whatever keeps it from joining
+    const KeelTransport *transport;
+} NetConnectOptions;
+
+// Both need a standalone runtime, and may be called before its game loads. They may run scripts.
+KeelStatus net_listen(Runtime *runtime, const NetListenOptions *options, KeelError *error);
+KeelStatus net_connect(Runtime *runtime, const NetConnectOptions *options, KeelError *error);
+
+// Drops every connection. The runtime is standalone once the frame has ended.
+void net_disconnect(Runtime *runtime, const char *reason);
+
+// On a client: whether the server has sent all that a joiner needs, which ends the hold.
+bool net_has_joined(const Runtime *runtime);
+
+// Where it listens, with the port that it got, or what it connects to. NULL when standalone.
+const char *net_address(const Runtime *runtime);
+
+// Why it last became standalone, or "".
+const char *net_last_reason(const Runtime *runtime);
