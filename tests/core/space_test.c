@@ -238,7 +238,13 @@ static void moves_need_no_memory(void **state)
 {
     Scene scene = {.space.memory = *state, .random = {2}, .layout = PILES};
     play(&scene, 2000, false);
-    KeelList withheld = {0};
+    for (uint32_t slot = 0; slot < SLOTS; slot++) {
+        if (scene.models[slot].actor != 0) {
+            scene.models[slot].is_indexed = false;
+            keel_space_set_indexed(&scene.space, slot, false);
+        }
+    }
+    KeelList withheld = {0}; // the leaves that this has spared would meet the need
     scene.layout = EVEN;
     for (int i = 0; i < 3000; i++) {
         move_all(&scene.space.index.spare_leaves, &withheld);
