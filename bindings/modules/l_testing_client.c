@@ -1,5 +1,3 @@
-/// @module testing
-
 #include "bindings/modules/testing.h"
 
 /// How a client's connection behaves, in both directions.
