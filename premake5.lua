@@ -48,7 +48,7 @@ end
 local CORE_LIBRARIES = { "jansson", "libutf8proc", "zlib" }
 local BINDINGS_LIBRARIES = join(CORE_LIBRARIES, { "lua5.4" })
 local HOST_LIBRARIES =
-  join(BINDINGS_LIBRARIES, { "libzip", "libdeflate", "libuv", "spng", "libturbojpeg" })
+  join(BINDINGS_LIBRARIES, { "libzip", "libdeflate", "libuv", "libenet", "spng", "libturbojpeg" })
 local SCREEN_LIBRARIES = { "sdl2", "freetype2", "spng" }
 local SYSTEM_FLAGS = { "-D_GNU_SOURCE" }
 

@@ -54,6 +54,7 @@ bool host_open(Host *host)
         .files = host_file_system(),
         .watchdog = host_watchdog(),
         .screen = screen_loader_open(&host->screen, host->memory),
+        .transport = udp_network_open(&host->network, host->memory),
         .decode_image = decode_image,
         .now = now,
     };
@@ -67,6 +68,7 @@ void host_close(Host *host)
         return;
     }
     screen_loader_close(&host->screen);
+    udp_network_close(&host->network);
     worker_pool_close(&host->platform.workers);
     output_close(&host->output);
     keel_free(host->data_folder);

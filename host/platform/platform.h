@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/platform.h"
+#include "host/platform/enet_transport.h"
 #include "host/platform/output.h"
 #include "host/platform/screen_loader.h"
 
@@ -11,6 +12,7 @@ typedef struct Host {
     KeelMemory *memory; // the account for what the host itself holds
     Output output;
     ScreenLoader screen;
+    UdpNetwork network;
     char *data_folder; // holds every game's user folder; NULL if the user has no home
 } Host;
 
