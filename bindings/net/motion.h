@@ -6,8 +6,10 @@
 
 extern const NetFeature motion_feature;
 
-// On a server. Looks at the actor, before the connections are served. Only the first call in a
-// frame costs anything.
+// Shows replicas where they belong, once the world has moved its actors. It is listed after that.
+extern const Module motion_module;
+
+// On a server. Looks at the actor, once a frame before the connections are served.
 void motion_note(Runtime *runtime, const KeelActor *actor, KeelMotionWatch *watch);
 
 // Whether the connection lacks the actor's exact motion. If so, `motion_send` has work to do.

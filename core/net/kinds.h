@@ -14,9 +14,17 @@ typedef enum KeelMessageKind {
 
     // Movement and time.
     KEEL_MESSAGE_MOTION = 48,
+    KEEL_MESSAGE_CLOCK,
+    KEEL_MESSAGE_CORRECTION,
+    KEEL_MESSAGE_RELEASE,
+    KEEL_MESSAGE_REPORT,
 
     // Levels and tile maps.
     KEEL_MESSAGE_TRAVEL = 64,
+    KEEL_MESSAGE_ARRIVED,
+    KEEL_MESSAGE_TILE_MAP,
+    KEEL_MESSAGE_TILES,
+    KEEL_MESSAGE_TILE_MAP_GONE,
 
     // Calls, relayed messages, settings and mods.
     KEEL_MESSAGE_CALL = 80,

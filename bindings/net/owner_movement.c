@@ -1,0 +1,376 @@
+#include "bindings/net/owner_movement.h"
+
+#include "bindings/net/interest.h"
+#include "bindings/net/motion.h"
+#include "bindings/net/playback.h"
+#include "bindings/world/actors.h"
+#include "bindings/world/players.h"
+#include "core/net/net_actor.h"
+#include "core/net/steering.h"
+
+typedef struct Steered {
+    KeelNetActor *net;
+    KeelLink link;
+    union {
+        struct { // on a server, for each actor that has `movement = "owner"` and an owner
+            KeelConnection *connection; // NULL while nobody steers
+            KeelSteering rules;
+        };
+        struct { // on a client
+            KeelMotionWatch watch;
+            KeelMotionSent sent;
+            uint64_t correction;
+        };
+    };
+} Steered;
+
+typedef struct OwnerMovement {
+    Runtime *runtime;
+    KeelNetObserver observer;
+    KeelList steered;
+    KeelMap by_actor;
+    uint64_t last_correction;
+    bool has_missed_one; // for lack of memory, or since it was there before the network
+} OwnerMovement;
+
+static OwnerMovement *movement_of(const Runtime *runtime)
+{
+    return net_state(runtime, &owner_movement_feature);
+}
+
+static Steered *steered_at(KeelLink *link)
+{
+    return link ? KEEL_CONTAINER(link, Steered, link) : NULL;
+}
+
+static Steered *first_steered(const Runtime *runtime)
+{
+    const OwnerMovement *movement = movement_of(runtime);
+    return movement ? steered_at(movement->steered.first) : NULL;
+}
+
+static Steered *find(const OwnerMovement *movement, const KeelNetActor *net)
+{
+    return net ? keel_map_get_id(&movement->by_actor, net->actor->id) : NULL;
+}
+
+static Steered *find_or_add(OwnerMovement *movement, KeelNetActor *net)
+{
+    Steered *steered = find(movement, net);
+    if (steered) {
+        return steered;
+    }
+    KeelMemory *memory = movement->runtime->memory;
+    steered = keel_allocate(memory, sizeof *steered);
+    if (!steered || !keel_map_put_id(memory, &movement->by_actor, net->actor->id, steered)) {
+        keel_free(steered);
+        return NULL;
+    }
+    steered->net = net;
+    keel_list_append(&movement->steered, &steered->link);
+    return steered;
+}
+
+static void forget(OwnerMovement *movement, Steered *steered)
+{
+    if (steered) {
+        keel_map_remove_id(&movement->by_actor, steered->net->actor->id);
+        keel_list_remove(&steered->link);
+        keel_free(steered);
+    }
+}
+
+static KeelMotion motion_of(const Runtime *runtime, const Steered *steered)
+{
+    return keel_actor_motion(&runtime->world->core, steered->net->actor, false);
+}
+
+// ---- The server
+
+static bool wants_steering(const KeelNetActor *net)
+{
+    return net->options.is_moved_by_owner && net->owner != 0;
+}
+
+static void consider(OwnerMovement *movement, KeelNetActor *net)
+{
+    if (wants_steering(net) && !find_or_add(movement, net)) {
+        movement->has_missed_one = true;
+    }
+}
+
+static KeelConnection *rightful_connection(const Runtime *runtime, const KeelNetActor *net)
+{
+    if (!wants_steering(net)) {
+        return NULL;
+    }
+    KeelReference owner = keel_net_owning_player(&runtime->world->core, net);
+    const KeelPlayer *player = owner ? keel_players_get(runtime_players(runtime), owner) : NULL;
+    KeelConnection *connection = player ? net_connection_of(runtime, player) : NULL;
+    return connection && interest_has(connection, net->actor) ? connection : NULL;
+}
+
+bool owner_movement_is_steered_by(const Runtime *runtime, const KeelActor *actor,
+                                  const KeelConnection *connection)
+{
+    const KeelNetActor *net = actor->extras->net;
+    const Steered *steered =
+        net->options.is_moved_by_owner ? find(movement_of(runtime), net) : NULL;
+    return steered && steered->connection == connection;
+}
+
+static void observe(const Runtime *runtime, Steered *steered)
+{
+    KeelMotion motion = motion_of(runtime, steered);
+    keel_steering_observe(&steered->rules, &motion);
+}
+
+static void put_in_place(Runtime *runtime, Steered *steered)
+{
+    // After a failure the actor differs from the rules, which corrects the owner.
+    (void)keel_actor_set_motion(&runtime->world->core, steered->net->actor, &steered->rules.motion);
+}
+
+void owner_movement_observe(Runtime *runtime)
+{
+    for (Steered *each = first_steered(runtime); each; each = steered_at(each->link.next)) {
+        if (each->connection) {
+            observe(runtime, each);
+        }
+    }
+}
+
+void owner_movement_hold(Runtime *runtime)
+{
+    for (Steered *each = first_steered(runtime); each; each = steered_at(each->link.next)) {
+        if (each->connection) {
+            keel_steering_pass_time(&each->rules, runtime->clock.step);
+            put_in_place(runtime, each);
+        }
+    }
+}
+
+static KeelStatus receive_report(Runtime *runtime, KeelConnection *connection, KeelReader *body,
+                                 KeelError *error)
+{
+    KeelNetActor *net = keel_net_actor_find(&runtime->world->core, keel_read_unsigned(body));
+    KeelSteeringReport report = {.correction = keel_read_unsigned(body)};
+    report.sample.frame = keel_read_frame(body);
+    report.sample.is_exact = keel_read_flag(body);
+    report.sample.motion = keel_read_motion(body);
+    body->failed |= report.sample.motion.is_relative;
+    KeelStatus status = keel_reader_finish(body, error);
+    Steered *steered = find(movement_of(runtime), net);
+    // An honest client may report an actor that it has just lost.
+    if (status == KEEL_OK && steered && steered->connection == connection &&
+        rightful_connection(runtime, net) == connection) {
+        observe(runtime, steered);
+        keel_steering_report(&steered->rules, &report, net->options.max_speed);
+        put_in_place(runtime, steered);
+    }
+    return status;
+}
+
+static void send_correction(Runtime *runtime, Steered *steered)
+{
+    uint64_t number = ++movement_of(runtime)->last_correction;
+    KeelBuffer *out = keel_message_begin(steered->connection, KEEL_MESSAGE_CORRECTION);
+    keel_write_unsigned(out, steered->net->id);
+    keel_write_unsigned(out, number);
+    keel_write_unsigned(out, steered->rules.to_correct);
+    keel_write_motion(out, &steered->rules.motion);
+    (void)keel_message_send(steered->connection, KEEL_SEND_RELIABLY);
+    keel_steering_corrected(&steered->rules, number);
+}
+
+static void send_release(Runtime *runtime, const Steered *steered)
+{
+    KeelBuffer *out = keel_message_begin(steered->connection, KEEL_MESSAGE_RELEASE);
+    keel_write_unsigned(out, steered->net->id);
+    motion_write_whole(runtime, out, steered->net->actor, false);
+    (void)keel_message_send(steered->connection, KEEL_SEND_RELIABLY);
+}
+
+static void serve(Runtime *runtime, Steered *steered)
+{
+    KeelConnection *rightful = rightful_connection(runtime, steered->net);
+    if (rightful != steered->connection) {
+        if (steered->connection) {
+            send_release(runtime, steered);
+        }
+        KeelMotion motion = motion_of(runtime, steered);
+        keel_steering_begin(&steered->rules, &motion);
+        steered->connection = rightful;
+        if (rightful) {
+            send_correction(runtime, steered);
+        }
+    } else if (rightful) {
+        observe(runtime, steered);
+        // Others may use up the budget in every frame, so only a backlog holds a correction back.
+        enum { MOST_BACKLOG = 64 << 10 };
+        if (steered->rules.to_correct != 0 &&
+            keel_connection_counters(rightful).backlog < MOST_BACKLOG) {
+            send_correction(runtime, steered);
+        }
+    }
+    if (!wants_steering(steered->net)) {
+        forget(movement_of(runtime), steered);
+    }
+}
+
+static void find_missed(OwnerMovement *movement)
+{
+    movement->has_missed_one = false;
+    for (KeelLink *link = movement->runtime->world->core.net.all.first; link; link = link->next) {
+        consider(movement, KEEL_CONTAINER(link, KeelNetActor, in_all));
+    }
+}
+
+// Nobody would stop an actor whose owner has gone.
+static void stop_abandoned(Runtime *runtime, KeelConnection *connection)
+{
+    if (net_mode(runtime) != NET_SERVER) {
+        return;
+    }
+    for (Steered *each = first_steered(runtime); each; each = steered_at(each->link.next)) {
+        if (each->connection == connection) {
+            each->connection = NULL;
+            uint32_t slot = keel_reference_slot(each->net->actor->id);
+            (void)keel_space_set_velocity(&runtime->world->core.space, slot, (KeelVec3){0});
+        }
+    }
+}
+
+// ---- The client
+
+static KeelStatus receive_correction(Runtime *runtime, KeelReader *body, KeelError *error)
+{
+    KeelWorld *world = &runtime->world->core;
+    KeelNetActor *net = keel_net_replica_find(world, keel_read_unsigned(body));
+    uint64_t number = keel_read_unsigned(body);
+    unsigned parts = (unsigned)keel_read_at_most(body, KEEL_MOTION_ALL_PARTS);
+    KeelMotion corrected = keel_read_motion(body);
+    KeelStatus status = keel_reader_finish(body, error);
+    if (status != KEEL_OK || !net) {
+        return status;
+    }
+    Steered *steered = find_or_add(movement_of(runtime), net);
+    if (!steered || playback_set_steered(runtime, net, true) != KEEL_OK) {
+        return keel_fail_memory(error);
+    }
+    steered->correction = number;
+    steered->sent.is_exact = false; // the server may have passed over the last report
+    KeelMotion motion = motion_of(runtime, steered);
+    keel_motion_take_parts(&motion, &corrected, parts);
+    return keel_actor_set_motion(world, net->actor, &motion) == KEEL_OK ? KEEL_OK
+                                                                        : keel_fail_memory(error);
+}
+
+static KeelStatus receive_release(Runtime *runtime, KeelReader *body, KeelError *error)
+{
+    KeelNetActor *net = keel_net_replica_find(&runtime->world->core, keel_read_unsigned(body));
+    KeelMotionSample sample;
+    (void)motion_read_whole(body, &sample);
+    KeelStatus status = keel_reader_finish(body, error);
+    if (status != KEEL_OK || !net) {
+        return status;
+    }
+    forget(movement_of(runtime), find(movement_of(runtime), net));
+    bool is_placed = playback_set_steered(runtime, net, false) == KEEL_OK &&
+                     playback_restart(runtime, net->actor, &sample) == KEEL_OK;
+    return is_placed ? KEEL_OK : keel_fail_memory(error);
+}
+
+static void report(Runtime *runtime, Steered *steered)
+{
+    KeelConnection *server = net_next_connection(runtime, NULL);
+    motion_note(runtime, steered->net->actor, &steered->watch);
+    KeelMotionPace pace = {
+        .frame = runtime->clock.frame,
+        .interval = (int64_t)(runtime->clock.rate / 60),
+        .patience = keel_motion_patience(runtime->clock.rate),
+    };
+    KeelMotionSample sample;
+    if (!server || keel_connection_budget(server) == 0 ||
+        !keel_motion_next(&steered->watch, &steered->sent, pace, &sample)) {
+        return;
+    }
+    KeelBuffer *out = keel_message_begin(server, KEEL_MESSAGE_REPORT);
+    keel_write_unsigned(out, steered->net->id);
+    keel_write_unsigned(out, steered->correction);
+    keel_write_unsigned(out, (uint64_t)sample.frame);
+    keel_write_flag(out, sample.is_exact);
+    keel_write_motion(out, &sample.motion);
+    (void)keel_message_send(server, sample.is_exact ? KEEL_SEND_RELIABLY : KEEL_SEND_UNRELIABLY);
+}
+
+// ---- Both
+
+static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMessageKind kind,
+                          KeelReader *body, KeelError *error)
+{
+    if ((kind == KEEL_MESSAGE_REPORT) != (net_mode(runtime) == NET_SERVER)) {
+        return keel_fail(error, KEEL_DAMAGED, "a message about movement came the wrong way");
+    }
+    switch (kind) {
+    case KEEL_MESSAGE_REPORT:
+        return receive_report(runtime, connection, body, error);
+    case KEEL_MESSAGE_CORRECTION:
+        return receive_correction(runtime, body, error);
+    default:
+        return receive_release(runtime, body, error);
+    }
+}
+
+static void send_all(Runtime *runtime)
+{
+    if (movement_of(runtime)->has_missed_one) {
+        find_missed(movement_of(runtime));
+    }
+    for (Steered *each = first_steered(runtime); each;) {
+        Steered *next = steered_at(each->link.next);
+        if (net_mode(runtime) == NET_SERVER) {
+            serve(runtime, each);
+        } else {
+            report(runtime, each);
+        }
+        each = next;
+    }
+}
+
+static void notice(KeelNetObserver *observer, KeelNetActor *net, KeelNetEvent event)
+{
+    OwnerMovement *movement = KEEL_CONTAINER(observer, OwnerMovement, observer);
+    if (event == KEEL_NET_GOING) {
+        forget(movement, find(movement, net));
+    } else if (net_mode(movement->runtime) == NET_SERVER) {
+        consider(movement, net);
+    }
+}
+
+static void open_movement(Runtime *runtime)
+{
+    OwnerMovement *movement = movement_of(runtime);
+    movement->runtime = runtime;
+    movement->has_missed_one = net_mode(runtime) == NET_SERVER;
+    movement->observer.notice = notice;
+    keel_list_append(&runtime->world->core.net.observers, &movement->observer.link);
+}
+
+static void close_movement(Runtime *runtime)
+{
+    OwnerMovement *movement = movement_of(runtime);
+    keel_list_remove(&movement->observer.link);
+    keel_map_free_with_values(&movement->by_actor);
+}
+
+const NetFeature owner_movement_feature = {
+    .state_size = sizeof(OwnerMovement),
+    .open = open_movement,
+    .close = close_movement,
+    .leave = stop_abandoned,
+    .first_kind = KEEL_MESSAGE_CORRECTION,
+    .last_kind = KEEL_MESSAGE_REPORT,
+    .receive = receive,
+    .send = send_all,
+};
