@@ -109,7 +109,8 @@ static int l_save_write(lua_State *L)
 }
 
 /// Replaces the world by a saved one, under a loading hold. It cancels a travel or a read that is
-/// under way. `:wait()` gives true, or nil and a message, and then nothing has changed.
+/// under way. `:wait()` gives true, or nil and a message, and then nothing has changed. Clients
+/// follow their server, and cannot read by themselves.
 /// @param slot string
 /// @param options? keel.ReadOptions
 /// @return keel.Awaitable read
@@ -124,6 +125,9 @@ static int l_save_read(lua_State *L)
         option_boolean(L, 2, "previous", false) ? KEEL_SLOT_READ_PREVIOUS : KEEL_SLOT_READ;
     Runtime *runtime = runtime_of(L);
     Passage *passage = registry_add(L, &read_kind);
+    if (passage_refuse_if_led(passage, "read a save")) {
+        return 1;
+    }
     KeelError error;
     if (start_job(runtime, action, slot, passage->entry.id, &error) == KEEL_OK) {
         passage_begin(passage, "Reading a save");

@@ -46,12 +46,15 @@ static int fill_to(lua_State *L, int corner)
     KeelCell a = check_tile_cell(L, 2);
     KeelCell b = check_tile_cell(L, corner);
     KeelTile tile = check_tile(L, corner + 2);
+    if (KEEL_CONTAINER(map, NamedMap, core)->is_remote) {
+        return 0; // the same script does it on the server, whose tiles count
+    }
     KeelError error;
     check_result(L, keel_tilemap_fill(map, vm_of(L)->memory, a, b, tile, &error), &error);
     return 0;
 }
 
-/// Sets the tile of a cell.
+/// Sets the tile of a cell. On a client, this and `fill` do nothing to a map that the server has.
 /// @method keel.Tilemap:set
 /// @param cx integer
 /// @param cy integer
@@ -115,7 +118,7 @@ static const char *push_new_name(lua_State *L)
     }
     const char *name = push_full_name(L, bare_name);
     const NamedMap *map = named_map_find(runtime_of(L), name);
-    if (map && map->definition) {
+    if (map && map->definition && !map->definition->is_stand_in) {
         Place place = map->definition->entry.place;
         raise_argument(L, 1, "the tile map '%s' is already defined at %s:%d", name, place.source,
                        place.line);

@@ -70,7 +70,7 @@ static size_t gather(Runtime *runtime, KeelConnection *connection, const KeelAct
         keel_write_unsigned(out, (uint64_t)sample->frame);
         keel_write_flag(out, sample->is_exact);
     }
-    keel_write_unsigned(out, actor->extras->net->id);
+    keel_write_unsigned(out, keel_actor_net(actor)->id);
     keel_write_byte(out, sample->run);
     keel_write_motion(out, &sample->motion);
     return out->size - size_before;

@@ -113,7 +113,7 @@ static KeelConnection *rightful_connection(const Runtime *runtime, const KeelNet
 bool owner_movement_is_steered_by(const Runtime *runtime, const KeelActor *actor,
                                   const KeelConnection *connection)
 {
-    const KeelNetActor *net = actor->extras->net;
+    const KeelNetActor *net = keel_actor_net(actor);
     const Steered *steered =
         net->options.is_moved_by_owner ? find(movement_of(runtime), net) : NULL;
     return steered && steered->connection == connection;

@@ -62,7 +62,7 @@ static bool fits(const KeelActor *actor, const KeelMotion *motion)
 
 KeelStatus playback_restart(Runtime *runtime, KeelActor *actor, const KeelMotionSample *sample)
 {
-    KeelNetActor *net = actor->extras ? actor->extras->net : NULL;
+    KeelNetActor *net = keel_actor_net(actor);
     Played *played = net ? played_of(runtime, net) : NULL;
     if (net && !played) {
         return KEEL_NO_MEMORY;

@@ -15,6 +15,12 @@ Levels *levels_of(const Runtime *runtime)
     return runtime_state(runtime, &levels_module);
 }
 
+bool levels_are_led(const Runtime *runtime)
+{
+    const LevelHooks *hooks = levels_of(runtime)->hooks;
+    return hooks && hooks->is_led(runtime);
+}
+
 static void release_level(Entry *entry)
 {
     Level *level = (Level *)entry;
@@ -101,6 +107,19 @@ void passage_begin(Passage *passage, const char *reason)
     }
 }
 
+bool passage_refuse_if_led(Passage *passage, const char *verb)
+{
+    Runtime *runtime = passage->entry.package->runtime;
+    if (!levels_are_led(runtime)) {
+        return false;
+    }
+    KeelError error;
+    keel_error_set(&error, "a client cannot %s: it follows its server; check net.is_server() first",
+                   verb);
+    passage_fail(runtime, passage->entry.id, error.message);
+    return true;
+}
+
 // The bundle is the level's package's, whose paths these are, and outlasts a reload of any file.
 static KeelStatus load_assets(const Level *level, KeelHandle *id, KeelError *error)
 {
@@ -145,8 +164,11 @@ KeelStatus passage_load(Passage *passage, const char *level,
 
 void passage_fail(Runtime *runtime, KeelHandle id, const char *message)
 {
-    const Entry *entry = registry_find(runtime, id, NULL);
-    if (entry && entry->waiters.count == 0) {
+    Passage *passage = registry_find(runtime, id, NULL);
+    const Entry *entry = passage ? &passage->entry : NULL;
+    if (passage && passage->fail) {
+        passage->fail(passage, message);
+    } else if (entry && entry->waiters.count == 0) {
         vm_log(&entry->package->vm, KEEL_LOG_WARNING, "%s:%d: %s", entry->place.source,
                entry->place.line, message);
     }
@@ -156,7 +178,8 @@ void passage_fail(Runtime *runtime, KeelHandle id, const char *message)
 static bool stays(const KeelActor *actor, const Arrival *arrival)
 {
     uint32_t needed = KEEL_ACTOR_PERSISTENT | (arrival->is_loaded ? KEEL_ACTOR_UNSAVED : 0);
-    return (actor->flags & KEEL_ACTOR_STATE) || (actor->flags & needed) == needed;
+    return (actor->flags & KEEL_ACTOR_STATE) || (actor->flags & needed) == needed ||
+           keel_actor_is_replica(actor);
 }
 
 // A save holds what is attached to a state actor, so a read replaces that too.
@@ -225,6 +248,9 @@ void passage_arrive(Passage *passage, const Arrival *arrival)
     end_old_actors(runtime, arrival);
     keel_free(levels->current);
     levels->current = level;
+    if (levels->hooks) {
+        levels->hooks->on_change(runtime);
+    }
     const KeelActorIds *actors = arrival->settle(runtime, arrival->context);
     levels->is_between = false;
 

@@ -23,7 +23,16 @@ typedef struct Passage {
     // Called in the loads phase once the assets are in; NULL until passage_load. It builds the new
     // actors, which runs no script, and then either fails or calls passage_arrive.
     KeelStatus (*arrive)(struct Passage *passage, KeelError *error);
+
+    // Takes a failure in place of the log, and runs no script. May be NULL.
+    void (*fail)(struct Passage *passage, const char *message);
 } Passage;
+
+// How a network takes part. The hooks run no script.
+typedef struct LevelHooks {
+    bool (*is_led)(const Runtime *runtime); // by a server, so that it cannot set out by itself
+    void (*on_change)(Runtime *runtime);    // the old actors have ended, and no new one has begun
+} LevelHooks;
 
 // The state of levels_module.
 typedef struct Levels {
@@ -32,6 +41,7 @@ typedef struct Levels {
     KeelHandle assets;  // its bundle
     KeelHandle passage; // the one under way
     bool is_between;    // the old actors are ending, or the new ones settling
+    const LevelHooks *hooks; // may be NULL
 } Levels;
 
 extern const Module levels_module;
@@ -41,6 +51,8 @@ extern const EntryKind level_kind;
 extern const luaL_Reg level_functions[];
 
 Levels *levels_of(const Runtime *runtime);
+
+bool levels_are_led(const Runtime *runtime);
 
 // KEEL_NOT_FOUND suggests the nearest. `name` has its package.
 KeelStatus level_find(const Runtime *runtime, const char *name, Level **level, KeelError *error);
@@ -53,6 +65,9 @@ void passage_release(Entry *entry);
 
 // Makes it the one under way, in place of any other, and adds its hold. This runs scripts.
 void passage_begin(Passage *passage, const char *reason);
+
+// If this runtime follows a server, ends the passage with the reason, and is true.
+bool passage_refuse_if_led(Passage *passage, const char *verb);
 
 // Starts to load a level's assets. NULL is no level.
 KeelStatus passage_load(Passage *passage, const char *level,
@@ -70,6 +85,10 @@ typedef struct Arrival {
     const KeelActorIds *(*settle)(Runtime *runtime, void *context);
     void *context;
 } Arrival;
+
+// The `arrive` of a travel. On a client it leaves out the actors that the server sends, and the
+// replicas stay.
+KeelStatus travel_arrive(Passage *passage, KeelError *error);
 
 // Swaps the old actors and assets for the new, and ends the passage with `true`. Scripts may
 // release the passage meanwhile, so the arrival must not be part of it.

@@ -86,16 +86,36 @@ static const KeelActorIds *settle(Runtime *runtime, void *ids)
     return ids;
 }
 
+// Takes away what the server sends, before any script has seen it.
+static void remove_replicated(Runtime *runtime, KeelActorIds *ids)
+{
+    KeelWorld *world = &runtime->world->core;
+    size_t kept = 0;
+    for (size_t i = 0; i < ids->count; i++) {
+        KeelActor *actor = keel_world_actor(world, ids->items[i]);
+        if (actor && keel_actor_net(actor)) {
+            keel_world_remove(world, actor);
+        } else if (actor) {
+            ids->items[kept++] = actor->id;
+        }
+    }
+    ids->count = kept;
+}
+
 // The level is built before the old one ends, so that a failure leaves that as it is.
-static KeelStatus arrive(Passage *passage, KeelError *error)
+KeelStatus travel_arrive(Passage *passage, KeelError *error)
 {
     Runtime *runtime = passage->entry.package->runtime;
     KeelActorIds ids = {0};
     Arrival arrival = {runtime->world->core.last_serial, false, settle, &ids};
     Level *level = NULL;
-    KeelStatus status = level_find(runtime, passage->level, &level, error);
-    if (status == KEEL_OK && level->prefab) {
+    KeelStatus status =
+        passage->level ? level_find(runtime, passage->level, &level, error) : KEEL_OK;
+    if (level && level->prefab) {
         status = prefab_build(level->entry.package, level->prefab, &ids, error);
+    }
+    if (status == KEEL_OK && levels_are_led(runtime)) {
+        remove_replicated(runtime, &ids);
     }
     if (status == KEEL_OK) {
         switch_root(runtime, &ids, true);
@@ -116,7 +136,7 @@ static const EntryKind travel_kind = {
 
 /// Loads a level's assets under a hold, ends every actor that is not persistent, and spawns the
 /// level. It cancels a travel or a read that is under way. `:wait()` gives true, or nil and a
-/// message, and then the old level stays.
+/// message, and then the old level stays. Clients follow their server, and cannot travel alone.
 /// @function world.travel
 /// @param level string
 /// @return keel.Awaitable travel
@@ -131,7 +151,10 @@ static int l_world_travel(lua_State *L)
     }
     const char *reason = lua_pushfstring(L, "Travel to %s", name);
     Passage *passage = registry_add(L, &travel_kind);
-    if (passage_load(passage, name, arrive, &error) == KEEL_OK) {
+    if (passage_refuse_if_led(passage, "travel")) {
+        return 1;
+    }
+    if (passage_load(passage, name, travel_arrive, &error) == KEEL_OK) {
         passage_begin(passage, reason);
     } else {
         passage_fail(runtime, passage->entry.id, error.message);

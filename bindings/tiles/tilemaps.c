@@ -31,6 +31,7 @@ NamedMap *named_map_open(const Runtime *runtime, KeelMemory *memory, const char 
         keel_free(map);
         return NULL;
     }
+    map->core.version = maps->last_version;
     keel_list_append(&maps->all, &map->link);
     return map;
 }
@@ -41,8 +42,12 @@ void named_map_prune(const Runtime *runtime, NamedMap *map)
         return;
     }
     keel_list_remove(&map->core.in_world);
-    if (map->core.chunks.count == 0 && map->incoming.count == 0) {
-        keel_map_remove(&tilemaps_of(runtime)->by_name, map->name, strlen(map->name));
+    if (map->core.chunks.count == 0 && map->incoming.count == 0 && !map->is_remote) {
+        Tilemaps *maps = tilemaps_of(runtime);
+        if (map->core.version > maps->last_version) {
+            maps->last_version = map->core.version;
+        }
+        keel_map_remove(&maps->by_name, map->name, strlen(map->name));
         keel_list_remove(&map->link);
         keel_free(map);
     }
@@ -72,17 +77,37 @@ static void swap_ids(Entry *a, Entry *b)
 
 void named_map_define(NamedMap *map, TilemapEntry *definition)
 {
-    if (map->set_aside) {
-        swap_ids(&map->set_aside->entry, &definition->entry);
+    TilemapEntry *stand_in = map->definition;
+    TilemapEntry *former = map->set_aside ? map->set_aside : stand_in;
+    if (former) {
+        swap_ids(&former->entry, &definition->entry);
+    }
+    if (stand_in) {
+        stand_in->map = NULL;
+        registry_release(&stand_in->entry);
     }
     definition->map = map;
     map->definition = definition;
-    map->core.size = definition->size;
-    map->core.solid = definition->solid;
-    keel_tilemap_refresh(&map->core);
+    if (!map->is_remote) {
+        map->core.size = definition->size;
+        map->core.solid = definition->solid;
+        keel_tilemap_refresh(&map->core);
+        map->defined_at = map->core.version;
+    }
     if (!map->core.in_world.list) {
         Runtime *runtime = definition->entry.package->runtime;
         keel_list_append(&runtime->world->core.tilemaps, &map->core.in_world);
+    }
+}
+
+void named_map_make_local(const Runtime *runtime, NamedMap *map)
+{
+    map->is_remote = false;
+    if (map->definition && map->definition->is_stand_in) {
+        keel_chunks_free(&map->core.chunks);
+        registry_release(&map->definition->entry); // which prunes
+    } else {
+        named_map_prune(runtime, map);
     }
 }
 
@@ -103,7 +128,7 @@ static void release_definition(Entry *entry)
     if (!map) {
         return;
     }
-    if (was_discarded(definition)) {
+    if (was_discarded(definition) && !map->is_remote) {
         keel_chunks_free(&map->core.chunks);
     }
     *(map->definition == definition ? &map->definition : &map->set_aside) = NULL;

@@ -14,6 +14,8 @@ typedef struct NamedMap {
     TilemapEntry *definition;
     TilemapEntry *set_aside;
     KeelChunks incoming; // of a save that is being read
+    uint64_t defined_at; // the core's version when it was last given a definition
+    bool is_remote;      // its tiles are a server's, and scripts here cannot change them
     KeelTilemap core;
     char name[];
 } NamedMap;
@@ -24,6 +26,7 @@ struct TilemapEntry {
     NamedMap *map;
     KeelHandle id_before_reload;
     bool is_on_trial; // made during a reload, which may yet fail
+    bool is_stand_in; // for a server's map, until a script here defines it
     double size;
     KeelTileSet solid;
 };
@@ -32,6 +35,7 @@ struct TilemapEntry {
 typedef struct Tilemaps {
     KeelList all; // oldest first
     KeelMap by_name;
+    uint64_t last_version; // of the maps that have gone, so that no name has a version twice
     KeelPathFinder path_finder;
 } Tilemaps;
 
@@ -55,9 +59,12 @@ NamedMap *named_map_open(const Runtime *runtime, KeelMemory *memory, const char 
 // Frees it if it has neither a definition nor tiles.
 void named_map_prune(const Runtime *runtime, NamedMap *map);
 
-// Gives a map with no current definition this one. If it replaces one that is set aside, it takes
-// that one's id, so the handles that scripts hold stay good.
+// Gives this definition to a map that has no current one, or a stand-in. It takes the id of a
+// stand-in or of one that is set aside, so the handles that scripts hold stay good.
 void named_map_define(NamedMap *map, TilemapEntry *definition);
+
+// Takes a map back from a server. It loses a stand-in, and is pruned.
+void named_map_make_local(const Runtime *runtime, NamedMap *map);
 
 // The module's hooks.
 void tilemaps_end_trials(Runtime *runtime, void *state);

@@ -27,6 +27,8 @@ typedef struct KeelChunk {
     int32_t used;                                         // tiles that are not 0
     uint64_t solid[KEEL_KINDS_OF_LINES][KEEL_CHUNK_SIDE]; // by KeelLines
     KeelTile tiles[KEEL_CHUNK_SIDE][KEEL_CHUNK_SIDE];     // [y][x]
+    uint64_t version;                                     // the latest of its rows'
+    uint64_t row_versions[KEEL_CHUNK_SIDE];               // the map's, at the last write to each
 } KeelChunk;
 
 typedef struct KeelChunkSlot {

@@ -54,15 +54,22 @@ static void paint(const KeelTilemap *map, KeelChunk *chunk, Area cells, KeelTile
             chunk->tiles[y][x] = tile;
         }
         set_line(chunk, KEEL_ROWS, y, min.x, max.x, is_solid);
+        chunk->row_versions[y] = map->version;
     }
+    chunk->version = map->version;
     for (int64_t x = min.x; x <= max.x; x++) {
         set_line(chunk, KEEL_COLUMNS, x, min.y, max.y, is_solid);
     }
 }
 
-static void clear_bitmaps(KeelChunk *chunk, bool is_solid)
+// Clears the bitmaps, and counts every row as written.
+static void renew(const KeelTilemap *map, KeelChunk *chunk, bool is_solid)
 {
     memset(chunk->solid, is_solid ? 0xff : 0, sizeof chunk->solid);
+    chunk->version = map->version;
+    for (int y = 0; y < KEEL_CHUNK_SIDE; y++) {
+        chunk->row_versions[y] = map->version;
+    }
 }
 
 static bool add_missing(KeelTilemap *map, KeelMemory *memory, Area chunks)
@@ -76,7 +83,7 @@ static bool add_missing(KeelTilemap *map, KeelMemory *memory, Area chunks)
             if (!chunk) {
                 return false;
             }
-            clear_bitmaps(chunk, keel_tile_set_has(&map->solid, 0));
+            renew(map, chunk, keel_tile_set_has(&map->solid, 0));
         }
     }
     return true;
@@ -108,6 +115,7 @@ KeelStatus keel_tilemap_fill(KeelTilemap *map, KeelMemory *memory, KeelCell a, K
     if (status != KEEL_OK) {
         return status;
     }
+    map->version++;
     // Every chunk is there before a tile changes. After a failure, the new ones go as empty.
     Area chunks = chunks_under(cells);
     bool has_room = tile == 0 || add_missing(map, memory, chunks);
@@ -127,7 +135,7 @@ KeelStatus keel_tilemap_fill(KeelTilemap *map, KeelMemory *memory, KeelCell a, K
 
 static void refresh_chunk(const KeelTilemap *map, KeelChunk *chunk)
 {
-    clear_bitmaps(chunk, false);
+    renew(map, chunk, false);
     for (int y = 0; y < KEEL_CHUNK_SIDE; y++) {
         for (int x = 0; x < KEEL_CHUNK_SIDE; x++) {
             if (keel_tile_set_has(&map->solid, chunk->tiles[y][x])) {
@@ -140,6 +148,7 @@ static void refresh_chunk(const KeelTilemap *map, KeelChunk *chunk)
 
 void keel_tilemap_refresh(KeelTilemap *map)
 {
+    map->version++;
     size_t cursor = 0;
     for (KeelChunk *chunk; (chunk = keel_chunks_next(&map->chunks, &cursor));) {
         refresh_chunk(map, chunk);

@@ -23,6 +23,7 @@ typedef struct KeelTilemap {
     double size;       // of a cell: finite and above 0
     KeelChunks chunks;
     KeelTileSet solid; // after a change, call keel_tilemap_refresh
+    uint64_t version;  // grows with each fill and each refresh
 } KeelTilemap;
 
 static inline bool keel_tile_set_has(const KeelTileSet *set, KeelTile tile)
