@@ -45,7 +45,7 @@ local function join(...)
 end
 
 -- What each layer may use, by pkg-config name.
-local CORE_LIBRARIES = { "jansson", "libutf8proc", "zlib" }
+local CORE_LIBRARIES = { "jansson", "libmd", "libutf8proc", "zlib" }
 local BINDINGS_LIBRARIES = join(CORE_LIBRARIES, { "lua5.4" })
 local HOST_LIBRARIES =
   join(BINDINGS_LIBRARIES, { "libzip", "libdeflate", "libuv", "libenet", "spng", "libturbojpeg" })
@@ -156,11 +156,17 @@ local function static_library(name, sources, flags)
   return { name }
 end
 
--- Calls into Lua are faster from its archive, which the `lua` program is built from too.
+-- Taken from their archives, where there are any: calls into Lua are faster that way, as in the
+-- `lua` program, and one digest is not worth loading a library at every start.
+local function archive_owner(name)
+  return name:match "^lua" and "lua5.4" or name == "md" and "libmd"
+end
+
 local function link_names(libraries)
   local names = pkg_config("--libs", libraries, "^%-l(.+)")
   for index, name in ipairs(names) do
-    local folder = name:match "^lua" and pkg_config("--variable=libdir", { "lua5.4" }, ".+")[1]
+    local owner = archive_owner(name)
+    local folder = owner and pkg_config("--variable=libdir", { owner }, ".+")[1]
     if folder and os.isfile(folder .. "/lib" .. name .. ".a") then
       names[index] = ":lib" .. name .. ".a"
     end

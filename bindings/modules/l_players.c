@@ -36,8 +36,8 @@ static int l_players_find(lua_State *L)
     return push_if_present(L, keel_players_find(runtime_players(runtime_of(L)), id));
 }
 
-/// The player at this machine.
-/// @return keel.Player player
+/// The player at this machine. A dedicated server has none, nor has a client until it is let in.
+/// @return keel.Player? player
 static int l_players_me(lua_State *L)
 {
     return push_if_present(L, runtime_players(runtime_of(L))->me);
@@ -91,6 +91,7 @@ static void create_players(Runtime *runtime, void *state)
 static void announce_me(Runtime *runtime, void *state)
 {
     Players *players = state;
+    players->has_announced_me = true;
     if (players->core.me && players->core.me->is_present) {
         players_tell(runtime, &players->on_join, players->core.me);
     }

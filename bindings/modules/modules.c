@@ -5,6 +5,7 @@
 #include "bindings/loading/holds.h"
 #include "bindings/mods/containment.h"
 #include "bindings/mods/startup.h"
+#include "bindings/net/network.h"
 #include "bindings/prefabs/sources.h"
 #include "bindings/saves/levels.h"
 #include "bindings/saves/sections.h"
@@ -43,6 +44,7 @@ const Module *const standard_modules[] = {
     &log_module,
     &messages_module,
     &mods_module,
+    &net_module, // closes while the players and the world are still there
     &overlaps_module,
     &players_module,
     &prefab_module,

@@ -76,6 +76,7 @@ struct Runtime {
     KeelMemory *memory; // the account for what belongs to no package
     void **module_states;
     struct World *world;     // the world module's state, one step nearer
+    struct Network *network; // likewise the net module's
     struct KeelTrace *trace; // the platform's, one step nearer; see tracing.h
 
     VmGroup vms;

@@ -12,7 +12,7 @@ Players *players_of(const Runtime *runtime)
     // Not before someone asks. Out of memory, whoever asks next tries again.
     if (!players->has_chosen_me &&
         keel_players_know(core, KEEL_LOCAL_PLAYER_ID, &core->me, NULL) == KEEL_OK) {
-        keel_player_set_name(core->me, "Player", NULL);
+        keel_player_set_name(core->me, KEEL_LOCAL_PLAYER_NAME, NULL);
         keel_player_set_present(core, core->me, true);
         players->has_chosen_me = true;
     }
@@ -54,6 +54,28 @@ void player_leave(Runtime *runtime, KeelPlayer *player)
     if (player->is_present) {
         keel_player_set_present(&players->core, player, false);
         players_tell(runtime, &players->on_leave, player);
+    }
+}
+
+void players_dismiss_me(Runtime *runtime)
+{
+    Players *players = runtime_state(runtime, &players_module);
+    KeelPlayer *me = players->core.me;
+    players->has_chosen_me = true;
+    players->core.me = NULL;
+    if (me && players->has_announced_me) {
+        player_leave(runtime, me);
+    } else if (me) {
+        keel_player_set_present(&players->core, me, false);
+    }
+}
+
+void players_restore_me(Runtime *runtime)
+{
+    KeelPlayers *core = runtime_players(runtime);
+    if (!core->me && keel_players_know(core, KEEL_LOCAL_PLAYER_ID, &core->me, NULL) == KEEL_OK) {
+        keel_player_set_name(core->me, KEEL_LOCAL_PLAYER_NAME, NULL);
+        player_join(runtime, core->me);
     }
 }
 

@@ -8,6 +8,7 @@
 typedef struct Players {
     KeelPlayers core;
     bool has_chosen_me; // until then, the first to ask for the players makes the local one
+    bool has_announced_me; // the game has started, and on_join has had its turn
     Callbacks on_join;
     Callbacks on_leave;
 } Players;
@@ -22,6 +23,10 @@ KeelPlayers *runtime_players(const Runtime *runtime);
 // Both run the scripts' callbacks, do not raise, and are harmless when repeated.
 void player_join(Runtime *runtime, KeelPlayer *player);
 void player_leave(Runtime *runtime, KeelPlayer *player);
+
+// The local player leaves, for a client or a dedicated server, and comes back. Both may run scripts.
+void players_dismiss_me(Runtime *runtime);
+void players_restore_me(Runtime *runtime);
 
 // Calls `on_join` or `on_leave`, and changes nothing.
 void players_tell(Runtime *runtime, Callbacks *callbacks, KeelPlayer *player);

@@ -48,4 +48,7 @@ typedef struct KeelPlatform {
 
     // Seconds since some fixed moment. Never falls. From any thread.
     double (*now)(void);
+
+    // Bytes that nobody can guess. False if the system has none.
+    bool (*fill_random)(void *bytes, size_t size);
 } KeelPlatform;

@@ -7,7 +7,7 @@ enum {
     KEEL_PACKET_SIZE = 1200,     // small messages share packets of at most this many bytes
     KEEL_UNRELIABLE_SIZE = 1190, // a larger message travels reliably, whatever its sender asks
     KEEL_CLIENT_MESSAGE_LIMIT = 1 << 20,
-    KEEL_SERVER_MESSAGE_LIMIT = 16 << 20,
+    KEEL_SERVER_MESSAGE_LIMIT = 8 << 20,
 };
 
 // Reliable messages arrive once and in order. An unreliable one may be lost, and may arrive before

@@ -8,6 +8,12 @@ enum { KEEL_PROTOCOL_VERSION = 1 };
 typedef enum KeelMessageKind {
     // The connection itself, and players.
     KEEL_MESSAGE_HELLO = 1,
+    KEEL_MESSAGE_GOODBYE,
+    KEEL_MESSAGE_WELCOME,
+    KEEL_MESSAGE_READY,
+    KEEL_MESSAGE_PLAYER,
+    KEEL_MESSAGE_PLAYER_PAWN,
+    KEEL_MESSAGE_PLAYER_LEFT,
 
     // Actors and their components.
     KEEL_MESSAGE_SPAWN = 32,

@@ -6,6 +6,7 @@
 enum { KEEL_PLAYER_TEXT_LIMIT = 255 }; // bytes, of an id and of a name
 
 #define KEEL_LOCAL_PLAYER_ID "local"
+#define KEEL_LOCAL_PLAYER_NAME "Player"
 
 // Never moves, and stays known after leaving: whoever joins with its id is this player again.
 typedef struct KeelPlayer {

@@ -17,6 +17,11 @@ static double now(void)
     return (double)uv_hrtime() / 1e9;
 }
 
+static bool fill_random(void *bytes, size_t size)
+{
+    return uv_random(NULL, NULL, bytes, size, 0, NULL) == 0;
+}
+
 // If a standard stream were left closed, the next file to be opened would get its output.
 static void open_missing_streams(void)
 {
@@ -57,6 +62,7 @@ bool host_open(Host *host)
         .transport = udp_network_open(&host->network, host->memory),
         .decode_image = decode_image,
         .now = now,
+        .fill_random = fill_random,
     };
     return host->memory && find_data_folder(host) &&
            worker_pool_open(host->memory, &host->platform.workers);

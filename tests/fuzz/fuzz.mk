@@ -16,7 +16,7 @@ fuzz-%: build/fuzz/%_fuzz
 
 build/fuzz/%_fuzz: build/fuzz/objects/tests/fuzz/%_fuzz.o build/fuzz/objects/tests/fuzz/libfuzzer.o \
         build/fuzz/libcore.a
-	@$(FUZZ_CC) -fsanitize=fuzzer $^ $$(pkg-config --libs jansson libutf8proc zlib) -lm -o $@
+	@$(FUZZ_CC) -fsanitize=fuzzer $^ $$(pkg-config --libs jansson libmd libutf8proc zlib) -lm -o $@
 
 build/fuzz/libcore.a: $(FUZZ_CORE) build/lists/sources
 	@rm -f $@
