@@ -57,6 +57,8 @@ KeelPlayer *net_player_of(const KeelConnection *connection);
 // Ends the connection, and tells the other end why. `leave` runs later in the frame.
 void net_drop(Runtime *runtime, KeelConnection *connection, const char *reason);
 
+enum { NET_PLAYER_LIMIT = 1024 }; // the highest `max_players`
+
 // Zero is the default of each. Texts are copied.
 typedef struct NetListenOptions {
     const char *address;

@@ -7,7 +7,6 @@
 
 enum {
     NET_DEFAULT_MAX_PLAYERS = 32,
-    NET_PLAYER_LIMIT = 1024,
     NET_KNOWN_PLAYER_LIMIT = 10000, // the absent too: they are never forgotten
 };
 

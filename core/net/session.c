@@ -283,7 +283,7 @@ static bool take_peer_event(KeelSession *session, const KeelPeerEvent *from_peer
                                      ? add_connection(session, from_peer->peer)
                                      : find_connection(session, from_peer->peer);
     if (!connection) {
-        *event = (KeelSessionEvent){.kind = KEEL_SESSION_UNREACHED};
+        *event = (KeelSessionEvent){.kind = KEEL_SESSION_UNREACHED, .ending = from_peer->ending};
         return !session->is_server;
     }
     if (from_peer->kind == KEEL_PEER_CONNECTED) {

@@ -54,6 +54,7 @@ typedef struct KeelSessionEvent {
     KeelConnection *connection;
     KeelMessageKind message; // may be any byte
     KeelReader body;         // lasts until the next call
+    KeelPeerEnding ending;   // of UNREACHED
 } KeelSessionEvent;
 
 // A connection that ends has no event: it is no longer open, and has a reason.

@@ -2,6 +2,7 @@
 
 #include "host/cli/commands.h"
 #include "host/cli/flags.h"
+#include "host/cli/net_flags.h"
 
 #include <ctype.h>
 
@@ -73,7 +74,7 @@ KeelStatus command_line_read(CommandLine *line, KeelMemory *memory, int count, c
             status = read_word(&reader, word);
         }
     }
-    return status;
+    return status == KEEL_OK ? net_flags_check(&line->net, error) : status;
 }
 
 void command_line_free(CommandLine *line)

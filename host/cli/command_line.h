@@ -10,6 +10,16 @@ enum { EXIT_WRONG_USE = 2 };
 // Borrows its texts from argv and the tables.
 typedef KEEL_ARRAY(const char *) Words;
 
+// Zero stands for a flag that was not given.
+typedef struct NetFlags {
+    const char *listen_address;
+    const char *connect_address;
+    const char *password;
+    const char *player_name;
+    int64_t max_players;
+    double timeout;
+} NetFlags;
+
 typedef struct CommandLine {
     KeelMemory *memory;
     const struct Command *command; // NULL if none was named
@@ -29,6 +39,7 @@ typedef struct CommandLine {
     bool has_prompt; // a person is typing at `keel repl`
 
     bool is_headless;
+    NetFlags net;
     Pace pace;
     double rate;          // 0 for the default
     int64_t cpu_limit;    // in milliseconds; 0 for the default

@@ -1,12 +1,16 @@
 #include "host/cli/flags.h"
 
+#include "bindings/net/network.h"
 #include "core/base/text.h"
+#include "core/net/address.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static const double LOWEST_RATE = 0.001;
+static const double LOWEST_TIMEOUT = 1;
+static const double HIGHEST_TIMEOUT = 3600;
 
 enum { HIGHEST_LIMIT = 1000000 };
 
@@ -33,23 +37,36 @@ static KeelStatus read_frames(CommandLine *line, const Flag *flag, const char *v
     return KEEL_OK;
 }
 
-static KeelStatus read_rate(CommandLine *line, const Flag *flag, const char *value,
-                            KeelError *error)
+static KeelStatus read_number(double *number, double lowest, double highest, const Flag *flag,
+                              const char *value, KeelError *error)
 {
     char *end = NULL;
-    line->rate = strtod(value, &end);
-    if (*end != '\0' || !(line->rate >= LOWEST_RATE && line->rate <= KEEL_RATE_LIMIT)) {
+    *number = strtod(value, &end);
+    if (*end != '\0' || !(*number >= lowest && *number <= highest)) {
         return keel_fail(error, KEEL_INVALID, "%s takes a number from %g to %g, not '%s'",
-                         flag->name, LOWEST_RATE, KEEL_RATE_LIMIT, value);
+                         flag->name, lowest, highest, value);
     }
     return KEEL_OK;
 }
 
-static KeelStatus read_limit(int64_t *limit, const Flag *flag, const char *value, KeelError *error)
+static KeelStatus read_rate(CommandLine *line, const Flag *flag, const char *value,
+                            KeelError *error)
 {
-    if (!parse_integer(value, limit) || *limit < 1 || *limit > HIGHEST_LIMIT) {
+    return read_number(&line->rate, LOWEST_RATE, KEEL_RATE_LIMIT, flag, value, error);
+}
+
+static KeelStatus read_net_timeout(CommandLine *line, const Flag *flag, const char *value,
+                                   KeelError *error)
+{
+    return read_number(&line->net.timeout, LOWEST_TIMEOUT, HIGHEST_TIMEOUT, flag, value, error);
+}
+
+static KeelStatus read_limit(int64_t *limit, int highest, const Flag *flag, const char *value,
+                             KeelError *error)
+{
+    if (!parse_integer(value, limit) || *limit < 1 || *limit > highest) {
         return keel_fail(error, KEEL_INVALID, "%s takes a whole number from 1 to %d, not '%s'",
-                         flag->name, HIGHEST_LIMIT, value);
+                         flag->name, highest, value);
     }
     return KEEL_OK;
 }
@@ -57,13 +74,42 @@ static KeelStatus read_limit(int64_t *limit, const Flag *flag, const char *value
 static KeelStatus read_cpu_limit(CommandLine *line, const Flag *flag, const char *value,
                                  KeelError *error)
 {
-    return read_limit(&line->cpu_limit, flag, value, error);
+    return read_limit(&line->cpu_limit, HIGHEST_LIMIT, flag, value, error);
 }
 
 static KeelStatus read_memory_limit(CommandLine *line, const Flag *flag, const char *value,
                                     KeelError *error)
 {
-    return read_limit(&line->memory_limit, flag, value, error);
+    return read_limit(&line->memory_limit, HIGHEST_LIMIT, flag, value, error);
+}
+
+static KeelStatus read_max_players(CommandLine *line, const Flag *flag, const char *value,
+                                   KeelError *error)
+{
+    return read_limit(&line->net.max_players, NET_PLAYER_LIMIT, flag, value, error);
+}
+
+static KeelStatus check_address(const Flag *flag, const char *value, KeelAddressUse use,
+                                KeelError *error)
+{
+    KeelAddress address;
+    KeelStatus status = keel_address_parse(value, use, &address, error);
+    return status == KEEL_OK ? KEEL_OK
+                             : keel_fail(error, status, "%s: %s", flag->name, error->message);
+}
+
+static KeelStatus read_listen(CommandLine *line, const Flag *flag, const char *value,
+                              KeelError *error)
+{
+    line->net.listen_address = value;
+    return check_address(flag, value, KEEL_ADDRESS_TO_LISTEN, error);
+}
+
+static KeelStatus read_connect(CommandLine *line, const Flag *flag, const char *value,
+                               KeelError *error)
+{
+    line->net.connect_address = value;
+    return check_address(flag, value, KEEL_ADDRESS_TO_CONNECT, error);
 }
 
 static KeelStatus read_seed(CommandLine *line, const Flag *flag, const char *value,
@@ -197,6 +243,18 @@ const Flag flags[] = {
      "write the last frame to a PNG file", .read = read_screenshot},
     {"--console", NULL, "SOCKET", FOR_RUN,
      "let 'keel attach' in", .read = read_console, INTO(console_path), .is_value_optional = true},
+    {"--listen", NULL, "[HOST:]PORT", FOR_RUN,
+     "host a game; with --headless, a dedicated one", .read = read_listen},
+    {"--connect", NULL, "[HOST:]PORT", FOR_RUN,
+     "join a game", .read = read_connect},
+    {"--password", NULL, "TEXT", FOR_RUN,
+     "the password to ask for, or to join with", .read = set_text, INTO(net.password)},
+    {"--player-name", NULL, "NAME", FOR_RUN,
+     "the name to join under", .read = set_text, INTO(net.player_name)},
+    {"--max-players", NULL, "N", FOR_RUN,
+     "how many may join (default 32)", .read = read_max_players},
+    {"--net-timeout", NULL, "SECONDS", FOR_RUN,
+     "silence that ends a connection (default 5)", .read = read_net_timeout},
     {"--eval", "-e", "CODE", FOR_PROMPT,
      "run CODE instead of a prompt (repeatable)", .read = add_text, INTO(statements)},
     {"--json", NULL, NULL, FOR_PROMPT,

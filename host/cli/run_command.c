@@ -2,6 +2,7 @@
 #include "bindings/screens/canvas.h"
 #include "host/cli/commands.h"
 #include "host/cli/game.h"
+#include "host/cli/net_flags.h"
 #include "host/cli/recovery.h"
 #include "host/console/server.h"
 #include "host/platform/signals.h"
@@ -105,6 +106,10 @@ static bool has_raised_at_once(const Run *run, Runtime *runtime)
 // False if the game did not load.
 static bool play_game(Run *run, Runtime *runtime)
 {
+    if (!net_flags_apply(&run->line->net, run->line->is_headless, runtime)) {
+        runtime_quit(runtime, EXIT_FAILURE);
+        return true;
+    }
     run->fingerprint =
         run->path && run->line->pace.is_watching ? recovery_fingerprint(run->path) : 0;
     if (run->path ? !runtime_load_game(runtime, run->path)
@@ -198,6 +203,9 @@ static int play(Host *host, const CommandLine *line, ConsoleServer *server, int 
     run.options.arguments = words_from(&line->operands, has_path ? 1 : 0);
     signals_catch_stop();
     host->screen.allows_window = !line->is_headless;
+    if (line->net.timeout > 0) {
+        host->network.timeout = line->net.timeout;
+    }
     int status = EXIT_FAILURE;
     for (Runtime *runtime; (runtime = game_create(host, &run.options));) {
         if (play_game(&run, runtime)) {
