@@ -9,6 +9,7 @@
 #include "core/collision/slide.h"
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
+#include "core/world/net_ties.h"
 
 /// A thing in the world. It lives until it is destroyed, and is always the same Lua value, so it
 /// can be a table's key. After that, any use but `id`, `is_valid` and `destroy` raises.
@@ -354,9 +355,7 @@ static int l_actor_set_instigator(lua_State *L)
     vm_refuse_finalizer(L);
     KeelActor *actor = check_actor(L, 1);
     KeelActorId instigator = lua_isnoneornil(L, 2) ? 0 : check_actor(L, 2)->id;
-    KeelActorExtras *extras = keel_actor_extras(actor);
-    check_memory(L, extras != NULL);
-    extras->instigator = instigator;
+    check_memory(L, keel_actor_set_instigator(world_of(L), actor, instigator) == KEEL_OK);
     return 0;
 }
 

@@ -101,14 +101,6 @@ KeelPlayer *check_player(lua_State *L, int argument)
     return player;
 }
 
-static int push_state_actor(lua_State *L, KeelActorId *state)
-{
-    KeelError error;
-    check_result(L, keel_state_actor_ensure(world_of(L), state, &error), &error);
-    push_actor(L, *state);
-    return 1;
-}
-
 /// The one actor for game-wide state: add components to it. It outlives travel, and is in no query
 /// or count.
 /// @function world.state
@@ -116,7 +108,11 @@ static int push_state_actor(lua_State *L, KeelActorId *state)
 int l_world_state(lua_State *L)
 {
     Players *players = runtime_state(runtime_of(L), &players_module);
-    return push_state_actor(L, &players->core.world_state);
+    KeelActorId *state = &players->core.world_state;
+    KeelError error;
+    check_result(L, keel_state_actor_ensure(world_of(L), state, &error), &error);
+    push_actor(L, *state);
+    return 1;
 }
 
 /// Someone who plays. One player is always the same Lua value, so it can be a table key.
@@ -140,7 +136,11 @@ static int player_name(lua_State *L)
 
 static int player_state(lua_State *L)
 {
-    return push_state_actor(L, &check_known_player(L, 1)->state);
+    KeelPlayer *player = check_known_player(L, 1);
+    KeelError error;
+    check_result(L, keel_player_ensure_state(world_of(L), player, &error), &error);
+    push_actor(L, player->state);
+    return 1;
 }
 
 static int player_pawn(lua_State *L)
@@ -151,7 +151,7 @@ static int player_pawn(lua_State *L)
 }
 
 /// Makes the actor this player's pawn, and takes it from any other player. With nil, the player
-/// has none.
+/// has none. A player owns a pawn with `net` until they leave it.
 /// @method keel.Player:possess
 /// @param actor keel.Actor?
 static int player_possess(lua_State *L)
@@ -161,7 +161,28 @@ static int player_possess(lua_State *L)
     if (pawn && pawn->flags & KEEL_ACTOR_STATE) {
         raise_argument(L, 2, "a state actor cannot be a pawn; spawn an actor to possess");
     }
-    keel_player_possess(runtime_players(runtime_of(L)), player, pawn ? pawn->id : 0);
+    const KeelActor *old = keel_world_actor(world_of(L), player->pawn);
+    if ((pawn && keel_actor_is_replica(pawn)) || (old && keel_actor_is_replica(old))) {
+        raise_error(L, "only the server gives and takes a replicated pawn; ask it with an rpc");
+    }
+    KeelPlayers *players = runtime_players(runtime_of(L));
+    KeelError error;
+    KeelStatus status =
+        keel_player_take_pawn(world_of(L), players, player, pawn ? pawn->id : 0, &error);
+    check_result(L, status, &error);
+    return 0;
+}
+
+/// Says where the player looks from while they have no pawn. The server sends them what is near.
+/// @method keel.Player:set_view
+/// @param x number
+/// @param y number
+static int player_set_view(lua_State *L)
+{
+    KeelPlayer *player = check_player(L, 1);
+    double x = check_coordinate(L, 2);
+    double y = check_coordinate(L, 3);
+    player->view = (KeelVec2){x, y};
     return 0;
 }
 
@@ -173,7 +194,7 @@ static int player_to_string(lua_State *L)
 
 const Class player_class = {
     .name = "keel.Player",
-    .methods = (const luaL_Reg[]){{"possess", player_possess}, {0}},
+    .methods = (const luaL_Reg[]){{"possess", player_possess}, {"set_view", player_set_view}, {0}},
     .properties = (const luaL_Reg[]){{"id", player_id},
                                      {"name", player_name},
                                      {"state", player_state},

@@ -12,10 +12,10 @@ KeelReplication keel_component_replication(const KeelComponent *component);
 
 bool keel_replication_reaches(KeelReplication mode, bool is_owner);
 
-// What a machine is to an actor. A standalone game and a listen server are both.
-typedef struct KeelMachine {
-    bool has_authority;
-    bool has_player;
+typedef enum KeelMachine {
+    KEEL_MACHINE_HOST, // standalone or a listen server, which is both a server and a player's
+    KEEL_MACHINE_DEDICATED,
+    KEEL_MACHINE_CLIENT,
 } KeelMachine;
 
-bool keel_ticks_on(KeelTickPlace place, KeelMachine machine);
+bool keel_ticks_on(KeelTickPlace place, KeelMachine machine, bool is_replica);

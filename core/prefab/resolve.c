@@ -99,8 +99,8 @@ static KeelStatus push_value(KeelMemory *memory, KeelValues *values, KeelValue v
 
 static void set_trait(KeelTemplate *template, KeelTraitIndex trait, KeelValue given)
 {
-    KeelTraitValue value;
-    if (given.type != KEEL_NIL && keel_trait_read(trait, given, &value, NULL) == KEEL_OK) {
+    KeelTraitValue value = template->traits[trait];
+    if (given.type != KEEL_NIL && keel_trait_amend(trait, given, &value, NULL) == KEEL_OK) {
         template->traits[trait].vector = value.vector;
         keel_value_assign(&template->traits[trait].value, value.value);
     }

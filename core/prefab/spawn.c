@@ -8,6 +8,8 @@
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
 #include "core/world/tagging.h"
+#include "core/prefab/net_trait.h"
+#include "core/world/net_ties.h"
 
 // An instance is built from its template, and then the recipe is written to it as a script would.
 typedef struct Spawner {
@@ -101,6 +103,34 @@ static KeelStatus give_trait(const Spawner *spawner, KeelActor *actor, KeelTrait
     return status == KEEL_OK ? keel_trait_set(spawner->world, actor, trait, value) : status;
 }
 
+static KeelStatus give_owner(const Spawner *spawner, KeelActor *actor, KeelValue owner)
+{
+    KeelError *error = spawner->builder.error;
+    const KeelActor *owning = keel_world_actor(spawner->world, owner.reference);
+    if (owner.type == KEEL_ACTOR && (!owning || owning->flags & KEEL_ACTOR_ENDING)) {
+        return keel_fail(error, KEEL_INVALID, "net.owner: %s has been destroyed",
+                         keel_actor_label(spawner->world, owner.reference).text);
+    }
+    return keel_net_actor_set_owner(spawner->world, keel_actor_net(actor), owner.reference, error);
+}
+
+// These options add to the prefab's, which an actor that is given only an owner still follows.
+static KeelStatus give_net(const Spawner *spawner, KeelActor *actor, KeelValue given)
+{
+    KeelValue owner = keel_named(given, "owner");
+    bool has_owner = owner.type != KEEL_NIL;
+    KeelOrigin *origin = keel_actor_origin(actor);
+    if (origin && (!has_owner || keel_table_count(given.node) > 1)) {
+        origin->own_traits |= 1U << KEEL_TRAIT_NET;
+    }
+    KeelTraitValue value = keel_net_trait_get(actor);
+    KeelStatus status = keel_net_trait_read(given, &value, spawner->builder.error);
+    if (status == KEEL_OK) {
+        status = keel_net_trait_set(spawner->world, actor, value);
+    }
+    return status == KEEL_OK && has_owner ? give_owner(spawner, actor, owner) : status;
+}
+
 static KeelStatus give_tags(const Spawner *spawner, KeelActor *actor, KeelValue tags)
 {
     KeelOrigin *origin = keel_actor_origin(actor);
@@ -161,7 +191,9 @@ static KeelStatus give_shape(Spawner *spawner, KeelActor *actor, KeelValue recip
     KeelPair pair;
     for (size_t cursor = 0; status == KEEL_OK && keel_next_pair(recipe, &cursor, &pair);) {
         KeelTraitIndex trait = keel_trait_find(keel_text_of(pair.key));
-        if (trait < KEEL_TRAIT_COUNT) {
+        if (trait == KEEL_TRAIT_NET) {
+            status = give_net(spawner, actor, pair.value);
+        } else if (trait < KEEL_TRAIT_COUNT) {
             status = give_trait(spawner, actor, trait, pair.value);
         }
     }
@@ -223,11 +255,9 @@ static KeelStatus give_data(const Spawner *spawner, KeelActor *actor, KeelValue 
 static KeelStatus give_relations(const Spawner *spawner, KeelActor *root, KeelValue recipe)
 {
     KeelValue instigator = keel_named(recipe, "instigator");
-    if (instigator.type != KEEL_NIL) {
-        if (!keel_actor_extras(root)) {
-            return KEEL_NO_MEMORY;
-        }
-        root->extras->instigator = instigator.reference;
+    if (instigator.type != KEEL_NIL &&
+        keel_actor_set_instigator(spawner->world, root, instigator.reference) != KEEL_OK) {
+        return KEEL_NO_MEMORY;
     }
     KeelValue given = keel_named(recipe, "parent");
     if (given.type == KEEL_NIL) {

@@ -5,6 +5,7 @@
 #include "core/value/describe.h"
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
+#include "core/prefab/net_trait.h"
 
 #include <math.h>
 
@@ -271,6 +272,29 @@ static KeelStatus set_solid(const Trait *trait, KeelWorld *world, KeelActor *act
     return KEEL_OK;
 }
 
+static KeelStatus read_net(const Trait *trait, KeelValue given, KeelTraitValue *value,
+                           KeelError *error)
+{
+    (void)trait;
+    return keel_net_trait_read(given, value, error);
+}
+
+static KeelStatus get_net(const Trait *trait, const KeelWorld *world, const KeelActor *actor,
+                          KeelTraitValue *value)
+{
+    (void)trait;
+    (void)world;
+    *value = keel_net_trait_get(actor);
+    return KEEL_OK;
+}
+
+static KeelStatus set_net(const Trait *trait, KeelWorld *world, KeelActor *actor,
+                          KeelTraitValue value)
+{
+    (void)trait;
+    return keel_net_trait_set(world, actor, value);
+}
+
 static bool write_numbers(KeelMemory *memory, const double *numbers, size_t count,
                           KeelValue *written)
 {
@@ -329,6 +353,7 @@ static const Trait traits[KEEL_TRAIT_COUNT] = {
                           .flag = KEEL_ACTOR_SOLID},
     [KEEL_TRAIT_PERSISTENT] = {"persistent", FLAG(KEEL_ACTOR_PERSISTENT, false)},
     [KEEL_TRAIT_SAVE] = {"save", FLAG(KEEL_ACTOR_UNSAVED, true)},
+    [KEEL_TRAIT_NET] = {"net", read_net, get_net, set_net, BOOLEAN(false)},
 };
 
 const char *keel_trait_key(KeelTraitIndex trait)
@@ -357,11 +382,21 @@ KeelStatus keel_trait_read(KeelTraitIndex trait, KeelValue given, KeelTraitValue
     return traits[trait].read(&traits[trait], given, value, error);
 }
 
+KeelStatus keel_trait_amend(KeelTraitIndex trait, KeelValue given, KeelTraitValue *value,
+                            KeelError *error)
+{
+    return trait == KEEL_TRAIT_NET ? keel_net_trait_read(given, value, error)
+                                   : keel_trait_read(trait, given, value, error);
+}
+
 bool keel_trait_write(KeelMemory *memory, KeelTraitIndex trait, KeelTraitValue value,
                       KeelValue *written)
 {
     if (trait == KEEL_TRAIT_SHAPE) {
         return write_shape(memory, shape_of_value(value), written);
+    }
+    if (trait == KEEL_TRAIT_NET) {
+        return keel_net_trait_write(memory, value, written);
     }
     if (!traits[trait].forms) {
         *written = keel_value_retain(value.value);

@@ -16,11 +16,12 @@ typedef enum KeelTraitIndex {
     KEEL_TRAIT_SOLID,
     KEEL_TRAIT_PERSISTENT,
     KEEL_TRAIT_SAVE,
+    KEEL_TRAIT_NET,
     KEEL_TRAIT_COUNT,
 } KeelTraitIndex;
 
 // What a trait is set to. It uses one member, and leaves the other zeroed; but a shape has half its
-// size in `vector`, and its kind in `value`.
+// size in `vector`, and its kind in `value`. For `net`, see net_trait.h.
 typedef struct KeelTraitValue {
     KeelVec3 vector;
     KeelValue value;
@@ -37,6 +38,11 @@ KeelTraitValue keel_trait_default(KeelTraitIndex trait);
 // From the form in a recipe, which the result borrows from. The message reads on from the key.
 KeelStatus keel_trait_read(KeelTraitIndex trait, KeelValue given, KeelTraitValue *value,
                            KeelError *error);
+
+// The same, over the trait's present value. Only `net` keeps something of that: the options that
+// are not given.
+KeelStatus keel_trait_amend(KeelTraitIndex trait, KeelValue given, KeelTraitValue *value,
+                            KeelError *error);
 
 // To that form. False when out of memory.
 bool keel_trait_write(KeelMemory *memory, KeelTraitIndex trait, KeelTraitValue value,

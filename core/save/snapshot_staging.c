@@ -3,6 +3,7 @@
 #include "core/prefab/origin.h"
 #include "core/world/hierarchy.h"
 #include "core/world/tagging.h"
+#include "core/world/net_ties.h"
 
 static void move_components(KeelWorld *world, KeelActor *target, KeelActor *built)
 {
@@ -58,7 +59,7 @@ void keel_actor_take_over(KeelWorld *world, KeelActor *target, KeelActor *built)
     move_tags(world, target, built);
     move_origin(target, built);
     copy_traits(world, target, built);
-    target->extras->instigator = built->extras->instigator;
+    (void)keel_actor_set_instigator(world, target, built->extras->instigator);
     for (KeelActor *child; (child = keel_actor_first_child(built));) {
         KeelTransform local = keel_actor_local(world, child);
         keel_actor_detach(world, child);

@@ -16,6 +16,7 @@ typedef enum KeelReplication {
 } KeelReplication;
 
 typedef enum KeelTickPlace {
+    KEEL_TICK_ON_AUTHORITY,
     KEEL_TICK_ON_SERVER,
     KEEL_TICK_ON_CLIENTS,
     KEEL_TICK_EVERYWHERE,

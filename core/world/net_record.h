@@ -21,6 +21,8 @@ typedef enum KeelDormancy {
     KEEL_DORMANCY_COUNT,
 } KeelDormancy;
 
+extern const char *const keel_dormancy_names[]; // in that order, and then NULL
+
 // The keys of `net`, but for `owner`.
 typedef struct KeelNetOptions {
     double cull_distance;

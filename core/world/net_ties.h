@@ -22,5 +22,8 @@ bool keel_net_actor_is_forced(const KeelNetActor *net, KeelReference player);
 // Walks the ties to a player or an actor. NULL gives the first, and is given after the last.
 KeelNetTie *keel_net_next_tie(const KeelWorld *world, KeelReference target, const KeelNetTie *tie);
 
+// For a record that has just been made. False when out of memory.
+bool keel_net_actor_tie_instigator(KeelWorld *world, KeelNetActor *net);
+
 // For a record that is about to go. Those that it owns are told.
 void keel_net_actor_untie(KeelWorld *world, KeelNetActor *net);

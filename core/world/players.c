@@ -1,6 +1,7 @@
 #include "core/world/players.h"
 
 #include "core/base/text.h"
+#include "core/world/net_ties.h"
 
 #include <string.h>
 
@@ -98,6 +99,29 @@ void keel_player_possess(KeelPlayers *players, KeelPlayer *player, KeelActorId p
     player->pawn = pawn;
 }
 
+static KeelNetActor *record_of(const KeelWorld *world, KeelActorId id)
+{
+    const KeelActor *actor = keel_world_actor(world, id);
+    return actor ? keel_actor_net(actor) : NULL;
+}
+
+KeelStatus keel_player_take_pawn(KeelWorld *world, KeelPlayers *players, KeelPlayer *player,
+                                 KeelActorId pawn, KeelError *error)
+{
+    KeelNetActor *taken = record_of(world, pawn);
+    KeelStatus status =
+        taken ? keel_net_actor_set_owner(world, taken, player->reference, error) : KEEL_OK;
+    if (status != KEEL_OK) {
+        return status;
+    }
+    KeelNetActor *left = record_of(world, player->pawn);
+    if (left && left != taken && left->owner == player->reference) {
+        (void)keel_net_actor_set_owner(world, left, 0, NULL); // which needs no memory
+    }
+    keel_player_possess(players, player, pawn);
+    return KEEL_OK;
+}
+
 KeelStatus keel_state_actor_ensure(KeelWorld *world, KeelActorId *state, KeelError *error)
 {
     if (keel_world_actor(world, *state)) {
@@ -105,10 +129,24 @@ KeelStatus keel_state_actor_ensure(KeelWorld *world, KeelActorId *state, KeelErr
     }
     KeelActor *actor = NULL;
     KeelStatus status = keel_world_add(world, world->memory, (KeelVec3){0}, &actor, error);
-    if (status == KEEL_OK) {
-        keel_actor_set_flag(world, actor, KEEL_ACTOR_STATE, true);
-        keel_actor_set_flag(world, actor, KEEL_ACTOR_PERSISTENT, true);
-        *state = actor->id;
+    if (status != KEEL_OK) {
+        return status;
     }
-    return status;
+    keel_actor_set_flag(world, actor, KEEL_ACTOR_STATE, true);
+    keel_actor_set_flag(world, actor, KEEL_ACTOR_PERSISTENT, true);
+    KeelNetOptions options = keel_net_defaults;
+    options.always_relevant = true;
+    if (keel_net_actor_configure(world, actor, &options) != KEEL_OK) {
+        keel_world_remove(world, actor);
+        return keel_fail_memory(error);
+    }
+    *state = actor->id;
+    return KEEL_OK;
+}
+
+KeelStatus keel_player_ensure_state(KeelWorld *world, KeelPlayer *player, KeelError *error)
+{
+    KeelStatus status = keel_state_actor_ensure(world, &player->state, error);
+    KeelNetActor *net = status == KEEL_OK ? record_of(world, player->state) : NULL;
+    return net ? keel_net_actor_set_owner(world, net, player->reference, error) : status;
 }

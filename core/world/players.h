@@ -49,6 +49,14 @@ void keel_player_set_present(KeelPlayers *players, KeelPlayer *player, bool is_p
 // Takes the pawn from whoever had it. 0 leaves the player without one.
 void keel_player_possess(KeelPlayers *players, KeelPlayer *player, KeelActorId pawn);
 
+// The same, and the player owns the new pawn in the place of the old one, as far as they have `net`.
+KeelStatus keel_player_take_pawn(KeelWorld *world, KeelPlayers *players, KeelPlayer *player,
+                                 KeelActorId pawn, KeelError *error);
+
 // `state` points at a player's `state` or at `world_state`. If that is no actor, or one that has
-// gone, this makes a bare one, flagged KEEL_ACTOR_STATE and KEEL_ACTOR_PERSISTENT.
+// gone, this makes a bare one, flagged KEEL_ACTOR_STATE and KEEL_ACTOR_PERSISTENT. It has
+// `net`, and is always relevant.
 KeelStatus keel_state_actor_ensure(KeelWorld *world, KeelActorId *state, KeelError *error);
+
+// The same for a player's, which they own.
+KeelStatus keel_player_ensure_state(KeelWorld *world, KeelPlayer *player, KeelError *error);

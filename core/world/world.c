@@ -23,6 +23,7 @@ void keel_world_close(KeelWorld *world)
     keel_map_free(&world->names);
     keel_map_free(&world->tags);
     keel_map_free(&world->component_types);
+    keel_net_actors_free(&world->net);
     keel_free(world->epitaphs);
 }
 
@@ -88,6 +89,7 @@ void keel_world_remove(KeelWorld *world, KeelActor *actor)
     for (KeelActor *child; (child = keel_actor_first_child(actor));) {
         keel_world_remove(world, child);
     }
+    keel_net_actor_remove(world, actor);
     while (actor->components) {
         keel_component_remove(world, actor->components);
     }
