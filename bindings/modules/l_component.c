@@ -23,6 +23,9 @@
 /// @field extends? keel.ComponentType|string a type of this package, whose fields and methods it gets
 /// @field fields? keel.FieldDeclaration[]
 /// @field layer? number higher ones draw later; 0, or that of the type it extends, if left out
+/// @field replication? "default"|"owner_only"|"everyone" which clients get its state
+/// @field default_replication? "owner_only"|"everyone" what "default" means; else "everyone"
+/// @field tick_on? "authority"|"server"|"clients"|"everywhere" "authority" skips only replicas
 
 static ComponentType *option_parent(lua_State *L)
 {
@@ -37,21 +40,31 @@ static ComponentType *option_parent(lua_State *L)
     return parent;
 }
 
+static TypeOptions check_type_options(lua_State *L, const ComponentType *parent)
+{
+    TypeOptions options = {.layer = option_number(L, 1, "layer", parent ? parent->layer : 0)};
+    options.replication = option_choice(L, 1, "replication", keel_replication_names, INHERITED);
+    options.default_replication =
+        option_choice(L, 1, "default_replication", keel_replication_names, INHERITED);
+    options.tick_on = option_choice(L, 1, "tick_on", keel_tick_place_names, INHERITED);
+    return options;
+}
+
 /// Defines the component type `package:name`. Add its methods to the result.
 /// @function world.component
 /// @param definition keel.ComponentDefinition
 /// @return keel.ComponentType type
 static int world_component(lua_State *L)
 {
-    static const char *const options[] = {"name", "extends", "fields", "layer", NULL};
+    static const char *const options[] = {"name", "extends", "fields", "layer", "replication", "default_replication", "tick_on", NULL};
     luaL_checktype(L, 1, LUA_TTABLE);
     check_options(L, 1, options);
     option_require(L, 1, "name");
     const char *name = option_text(L, 1, "name", NULL);
     ComponentType *parent = option_parent(L);
-    double layer = option_number(L, 1, "layer", parent ? parent->layer : 0);
+    TypeOptions type_options = check_type_options(L, parent);
     option_push(L, 1, "fields", LUA_TNONE);
-    type_define(L, name, parent, lua_gettop(L), layer);
+    type_define(L, name, parent, lua_gettop(L), type_options);
     return 1;
 }
 
@@ -167,6 +180,21 @@ static int component_set_tick(lua_State *L)
     return 0;
 }
 
+/// Says which clients get the state of this one component. Call it before `begin_play`, as in `init`.
+/// @method keel.Component:set_replication
+/// @param mode "default"|"owner_only"|"everyone" "default" leaves it to its type
+static int component_set_replication(lua_State *L)
+{
+    Component *component = check_self(L);
+    KeelReplication mode = check_choice(L, 2, keel_replication_names);
+    if (!component || component->has_had[STAGE_BEGIN_PLAY]) {
+        raise_error(L, "the replication of %s can change only before begin_play; set it in init",
+                    luaL_tolstring(L, 1, NULL));
+    }
+    component->core.replication = mode;
+    return 0;
+}
+
 /// False for good once it is removed or its actor is destroyed.
 /// @method keel.Component:is_valid
 /// @return boolean valid
@@ -181,7 +209,7 @@ static int component_is_valid(lua_State *L)
 const Class component_class = {
     .name = "keel.Component",
     .methods =
-        (const luaL_Reg[]){{"set_tick", component_set_tick}, {"is_valid", component_is_valid}, {0}},
+        (const luaL_Reg[]){{"set_tick", component_set_tick}, {"set_replication", component_set_replication}, {"is_valid", component_is_valid}, {0}},
 };
 
 const luaL_Reg component_functions[] = {{"component", world_component}, {NULL, NULL}};

@@ -30,6 +30,7 @@
 /// @field solid? boolean its shape blocks others
 /// @field persistent? boolean outlives a travel
 /// @field save? boolean false leaves it out of saves
+/// @field net? keel.NetOptions|boolean replicates it; the options add to those of its prefab
 /// @field components? table<string, table> fields, by the name of the type
 /// @field children? table<string, keel.Recipe>
 /// @field overrides? table<string, any> values by path, such as `"chest/Loot.items[1].count"`
@@ -41,6 +42,18 @@
 /// @field append? table<string, any[]> items to add to lists, by path; not in a spawn
 /// @field parent? keel.Actor only in a spawn
 /// @field instigator? keel.Actor only in a spawn
+
+/// How an actor is replicated.
+/// @class keel.NetOptions
+/// @field owner? keel.Player|keel.Actor only in a spawn
+/// @field always_relevant? boolean
+/// @field only_relevant_to_owner? boolean
+/// @field use_owner_relevancy? boolean
+/// @field cull_distance? number 150 if left out
+/// @field priority? number its share of the bandwidth; 1 if left out
+/// @field dormancy? "never"|"awake"|"partial"|"all"|"initial"
+/// @field movement? "server"|"owner" who moves it
+/// @field max_speed? number the fastest that its owner may move it; no limit if left out
 
 // Pushes a guard of the full name that argument 1 gives.
 static KeelValue push_full_name(lua_State *L)

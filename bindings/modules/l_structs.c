@@ -23,6 +23,7 @@
 /// @field base? keel.StructType|string what a struct, or each one in a set, must be or extend
 /// @field exclude_base? boolean allows only the types that extend `base`
 /// @field save? boolean false leaves a component's field out of saves
+/// @field replicate? boolean true sends a component's field to clients
 /// @field label? string
 /// @field category? string
 /// @field description? string

@@ -171,7 +171,10 @@ static void give_pawn(lua_State *L, KeelPlayer *player, const char *prefab)
         lua_newtable(L);
     }
     lua_call(L, 1, 1);
-    keel_player_possess(runtime_players(runtime_of(L)), player, to_actor_id(L, -1));
+    KeelPlayers *players = runtime_players(runtime_of(L));
+    KeelError error;
+    KeelActorId pawn = to_actor_id(L, -1);
+    check_result(L, keel_player_take_pawn(world_of(L), players, player, pawn, &error), &error);
 }
 
 /// Lets a player join, with `name` as id and name. An instance of the prefab is their pawn by the

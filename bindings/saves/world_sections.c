@@ -95,7 +95,9 @@ static KeelStatus prepare_player(SectionValues *section, const KeelValue *row, K
         return status;
     }
     KeelActorId *state = player ? &player->state : &players->world_state;
-    status = keel_state_actor_ensure(&section->runtime->world->core, state, error);
+    KeelWorld *world = &section->runtime->world->core;
+    status = player ? keel_player_ensure_state(world, player, error)
+                    : keel_state_actor_ensure(world, state, error);
     if (status != KEEL_OK) {
         return status;
     }

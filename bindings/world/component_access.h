@@ -4,6 +4,7 @@
 
 #include "bindings/runtime/callbacks.h"
 #include "bindings/world/component_life.h"
+#include "core/net/modes.h"
 
 // What to keep across a call into Lua, which may remove any component.
 typedef struct ComponentId {
@@ -43,6 +44,9 @@ bool component_call(KeelComponent *component, const char *name, PushArguments pu
 // `end_play` if it has begun play; then what is bound to it is released, and it goes. Harmless on
 // one that is ending. It runs scripts, and does not raise.
 void component_remove(Runtime *runtime, KeelComponent *component, EndReason reason);
+
+// Says what this machine is now, and starts and stops ticks to match each type's `tick_on`.
+void components_set_machine(Runtime *runtime, KeelMachine machine);
 
 // Stands in for one method wherever a component of a type, or of one that extends it, is asked for
 // that: `self:name()`, the lifecycle and ticks. It does so even where the type has no such method.

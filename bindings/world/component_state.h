@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bindings/world/component_access.h"
+#include "core/net/modes.h"
 
 typedef struct Component {
     KeelComponent core;
@@ -36,6 +37,16 @@ typedef struct TickBatch {
     uint32_t last_seat;
     bool is_stalled; // it ticks no more until a reload
 } TickBatch;
+
+enum { INHERITED = -1 };
+
+// What a definition says besides its name, its parent and its fields.
+typedef struct TypeOptions {
+    double layer;
+    int replication; // these three are of their enums in core/world/components.h, or INHERITED
+    int default_replication;
+    int tick_on;
+} TypeOptions;
 
 // It outlives reloads, each of which gives it another definition.
 typedef struct ComponentType {
@@ -72,6 +83,7 @@ typedef struct Components {
     size_t next_to_tick;
     ComponentType *ticking;
     uint64_t round;
+    KeelMachine machine;
 } Components;
 
 extern const Module components_module;
@@ -96,7 +108,7 @@ static inline const char *type_name(const ComponentType *type)
 
 // Defines a type, or in a reload defines it again, and pushes its table. `fields` is the index of
 // its field list, or of nil. `parent` may be NULL.
-void type_define(lua_State *L, const char *name, ComponentType *parent, int fields, double layer);
+void type_define(lua_State *L, const char *name, ComponentType *parent, int fields, TypeOptions options);
 
 // At home. Pushes the table that has its methods now.
 void type_push_table(lua_State *L, const ComponentType *type);

@@ -44,7 +44,9 @@ void ticks_update(Component *component)
     const Runtime *runtime = type->package->runtime;
     bool is_playing = component->has_had[STAGE_BEGIN_PLAY] && !component->is_ending &&
                       !(component->core.actor->flags & KEEL_ACTOR_INACTIVE);
-    if (!is_playing || component->is_tick_off || component->is_stalled) {
+    bool is_its_place = keel_ticks_on(type->core.tick_on, components_of(runtime)->machine,
+                                      keel_actor_is_replica(component->core.actor));
+    if (!is_playing || !is_its_place || component->is_tick_off || component->is_stalled) {
         ticks_stop(component);
     } else if (!component->in_ticks.list) {
         component->joined_round = components_of(runtime)->round;
@@ -52,6 +54,18 @@ void ticks_update(Component *component)
         component->due_at = component->ticked_at + component->interval;
         keel_list_append(component->interval > 0 ? &type->ticks.timed : &type->ticks.joining,
                          &component->in_ticks);
+    }
+}
+
+void components_set_machine(Runtime *runtime, KeelMachine machine)
+{
+    Components *components = components_of(runtime);
+    components->machine = machine;
+    for (size_t i = 0; i < components->types.count; i++) {
+        const KeelList *all = &components->types.items[i]->core.components;
+        for (KeelLink *link = all->first; link; link = link->next) {
+            ticks_update(KEEL_CONTAINER(link, Component, core.in_type));
+        }
     }
 }
 

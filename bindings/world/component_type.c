@@ -12,7 +12,7 @@ typedef struct TypeDefinition {
     Entry entry;
     ComponentType *type; // NULL until it is complete
     KeelSchema *schema;
-    double layer;
+    TypeOptions options;
 } TypeDefinition;
 
 // Its address is the key of a type's full name, in the metatable of the type's table.
@@ -84,14 +84,30 @@ static ComponentType *find_type(const Runtime *runtime, const KeelSchema *schema
     return (ComponentType *)type;
 }
 
+static int or_inherited(int given, int inherited)
+{
+    return given == INHERITED ? inherited : given;
+}
+
+static void take_options(ComponentType *type, TypeOptions options)
+{
+    KeelComponentType *core = &type->core;
+    const KeelComponentType *parent = core->parent ? core->parent : &(KeelComponentType){0};
+    type->layer = options.layer;
+    core->replication = or_inherited(options.replication, parent->replication);
+    core->default_replication =
+        or_inherited(options.default_replication, parent->default_replication);
+    core->tick_on = or_inherited(options.tick_on, parent->tick_on);
+}
+
 static void adopt(ComponentType *type, TypeDefinition *definition)
 {
     Runtime *runtime = type->package->runtime;
     type->definition = definition;
-    type->layer = definition->layer;
     type->is_draw_stalled = false;
     type->is_overlap_stalled = false;
     type->core.parent = (KeelComponentType *)find_type(runtime, definition->schema->parent);
+    take_options(type, definition->options);
     keel_component_type_set_schema(&runtime->world->core, &type->core, definition->schema);
     types_announce(runtime);
 }
@@ -286,7 +302,7 @@ static void check_may_redefine(lua_State *L, const ComponentType *type, const Co
     }
 }
 
-void type_define(lua_State *L, const char *name, ComponentType *parent, int fields, double layer)
+void type_define(lua_State *L, const char *name, ComponentType *parent, int fields, TypeOptions options)
 {
     Package *package = package_of(L);
     KeelSchema *schema = push_schema(L, name, parent, fields);
@@ -299,7 +315,7 @@ void type_define(lua_State *L, const char *name, ComponentType *parent, int fiel
     TypeDefinition *definition = registry_add_for(package, &definition_kind);
     check_memory(L, definition != NULL);
     definition->schema = keel_schema_retain(schema);
-    definition->layer = layer;
+    definition->options = options;
     definition->entry.place = place_of_caller(L);
     entry_keep(L, &definition->entry, TABLE_SLOT, -1);
     entry_keep(L, &definition->entry, FIELDS_SLOT, fields);
@@ -307,7 +323,7 @@ void type_define(lua_State *L, const char *name, ComponentType *parent, int fiel
         redefine(L, definition, existing);
     } else {
         add_type(L, definition, parent);
-        definition->type->layer = layer;
+        take_options(definition->type, options);
     }
 }
 

@@ -14,6 +14,8 @@ typedef struct Option {
 
 #define OPTION(name) {.key = #name, .member = offsetof(KeelNetOptions, name)}
 
+static const double BEYOND_ANY_DISTANCE = 4 * KEEL_COORDINATE_LIMIT;
+
 static const char *const movements[] = {"server", "owner", NULL};
 
 static const Option numbers[] = {OPTION(cull_distance), OPTION(priority), OPTION(max_speed)};
@@ -91,7 +93,10 @@ static KeelStatus read_number(const Option *option, KeelValue given, KeelNetOpti
     if (!(number >= 0)) {
         return refuse(option->key, "a number of 0 or more", given, error);
     }
-    *number_in(options, option) = number;
+    // A snapshot must fit in JSON, so only a default may be infinite.
+    KeelNetOptions defaults = keel_net_defaults;
+    bool is_default = number == *number_in(&defaults, option);
+    *number_in(options, option) = is_default ? number : fmin(number, BEYOND_ANY_DISTANCE);
     return KEEL_OK;
 }
 

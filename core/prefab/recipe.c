@@ -269,6 +269,9 @@ static KeelStatus refuse_key(const char *key, KeelRecipeKind kind, KeelError *er
 static KeelStatus check_key(const char *key, KeelValue value, KeelRecipeKind kind, KeelError *error)
 {
     KeelTraitIndex trait = keel_trait_find(key);
+    if (trait == KEEL_TRAIT_NET && kind & DEFINED && keel_named(value, "owner").type != KEEL_NIL) {
+        return keel_fail(error, KEEL_INVALID, "the key 'owner' of 'net' is only for a spawn");
+    }
     if (trait < KEEL_TRAIT_COUNT) {
         KeelTraitValue unused;
         return blame(keel_trait_read(trait, value, &unused, error), key, error);

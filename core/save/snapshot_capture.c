@@ -172,6 +172,15 @@ static void put_switch(const KeelCapture *capture, KeelDraft *record, const Keel
     }
 }
 
+// A state actor's owner follows from whose it is.
+static void put_owner(KeelDraft *record, const KeelActor *actor)
+{
+    const KeelNetActor *net = keel_actor_net(actor);
+    if (net && !(actor->flags & KEEL_ACTOR_STATE)) {
+        keel_draft_put(record, "owner", keel_reference(net->owner));
+    }
+}
+
 KeelStatus keel_capture_record(KeelCapture *capture, size_t index, KeelValue *record,
                                KeelError *error)
 {
@@ -187,6 +196,7 @@ KeelStatus keel_capture_record(KeelCapture *capture, size_t index, KeelValue *re
     if (actor->extras) {
         put_family(capture, &draft, actor);
         put_switch(capture, &draft, actor);
+        put_owner(&draft, actor);
         keel_draft_put(&draft, "instigator", keel_reference(actor->extras->instigator));
     }
     KeelValue live;

@@ -5,6 +5,7 @@
 #include "core/value/describe.h"
 #include "core/value/table.h"
 #include "core/world/hierarchy.h"
+#include "core/world/net_ties.h"
 
 #include <inttypes.h>
 
@@ -13,6 +14,7 @@ typedef struct Record {
     KeelActorId built;  // in the place of `onto` too, until the commit
     KeelActorId onto;   // or 0
     KeelActorId parent; // one that has no record, or 0
+    KeelReference owner;
     bool is_part;
 } Record;
 
@@ -173,6 +175,16 @@ static KeelStatus read_reference(KeelValue record, const char *key, KeelActorId 
     return KEEL_OK;
 }
 
+static KeelStatus read_owner(Record *record, KeelValue live, KeelError *error)
+{
+    KeelValue owner = keel_named(live, "owner");
+    if (owner.type != KEEL_PLAYER) {
+        return read_reference(live, "owner", &record->owner, error);
+    }
+    record->owner = owner.reference;
+    return KEEL_OK;
+}
+
 // Reads the keys that a record has besides those of a difference, and takes them out.
 static KeelStatus read_relations(KeelRestore *restore, Record *record, KeelValue live,
                                  KeelError *error)
@@ -183,21 +195,21 @@ static KeelStatus read_relations(KeelRestore *restore, Record *record, KeelValue
     if (status == KEEL_OK) {
         status = read_reference(live, "parent", &record->parent, error);
     }
+    if (status == KEEL_OK) {
+        status = read_owner(record, live, error);
+    }
     if (status == KEEL_OK && record->parent != 0 &&
         (record->onto != 0 || keel_actor_parent(actor) ||
          record_built_as(restore, record->parent))) {
         return keel_fail(error, KEEL_DAMAGED, "parent is only for one outside the snapshot");
     }
-    if (instigator != 0) {
-        if (!keel_actor_extras(actor)) {
-            return keel_fail_memory(error);
-        }
-        actor->extras->instigator = instigator;
+    if (keel_actor_set_instigator(restore->stage.world, actor, instigator) != KEEL_OK) {
+        return keel_fail_memory(error);
     }
     if (keel_value_equal(keel_named(live, "switched_off"), keel_boolean(true))) {
         keel_actor_set_flag(restore->stage.world, actor, KEEL_ACTOR_SWITCHED_OFF, true);
     }
-    static const char *const keys[] = {"id", "children", "parent", "instigator", "switched_off"};
+    static const char *const keys[] = {"id", "children", "parent", "instigator", "owner", "switched_off"};
     for (size_t i = 0; i < KEEL_COUNT(keys) && status == KEEL_OK; i++) {
         if (keel_named(live, keys[i]).type != KEEL_NIL) {
             status = keel_table_take_named(live.node, keys[i], (KeelValue){0}, error);
@@ -271,6 +283,14 @@ static KeelStatus follow_prefabs(KeelRestore *restore, KeelError *error)
     return status == KEEL_OK ? run_pass(restore, list_tree, error) : status;
 }
 
+// Last of all, because an actor may get `net` from its prefab.
+static KeelStatus give_owner(KeelRestore *restore, Record *record, KeelError *error)
+{
+    const KeelActor *actor = built_actor(restore, record);
+    KeelNetActor *net = actor ? keel_actor_net(actor) : NULL;
+    return net ? keel_net_actor_set_owner(restore->stage.world, net, record->owner, error) : KEEL_OK;
+}
+
 KeelStatus keel_restore_build(KeelRestore *restore, KeelError *error)
 {
     static const Pass passes[] = {add_bare, attach_children, apply_record, list_tree};
@@ -279,7 +299,10 @@ KeelStatus keel_restore_build(KeelRestore *restore, KeelError *error)
     for (size_t i = 0; i < KEEL_COUNT(passes) && status == KEEL_OK; i++) {
         status = run_pass(restore, passes[i], error);
     }
-    return status == KEEL_OK ? follow_prefabs(restore, error) : status;
+    if (status == KEEL_OK) {
+        status = follow_prefabs(restore, error);
+    }
+    return status == KEEL_OK ? run_pass(restore, give_owner, error) : status;
 }
 
 static void join_outsiders(KeelRestore *restore, const Record *record)
