@@ -56,7 +56,9 @@ static TypeOptions check_type_options(lua_State *L, const ComponentType *parent)
 /// @return keel.ComponentType type
 static int world_component(lua_State *L)
 {
-    static const char *const options[] = {"name", "extends", "fields", "layer", "replication", "default_replication", "tick_on", NULL};
+    static const char *const options[] = {"name",    "extends",     "fields",
+                                          "layer",   "replication", "default_replication",
+                                          "tick_on", NULL};
     luaL_checktype(L, 1, LUA_TTABLE);
     check_options(L, 1, options);
     option_require(L, 1, "name");
@@ -208,8 +210,10 @@ static int component_is_valid(lua_State *L)
 
 const Class component_class = {
     .name = "keel.Component",
-    .methods =
-        (const luaL_Reg[]){{"set_tick", component_set_tick}, {"set_replication", component_set_replication}, {"is_valid", component_is_valid}, {0}},
+    .methods = (const luaL_Reg[]){{"set_tick", component_set_tick},
+                                  {"set_replication", component_set_replication},
+                                  {"is_valid", component_is_valid},
+                                  {0}},
 };
 
 const luaL_Reg component_functions[] = {{"component", world_component}, {NULL, NULL}};

@@ -6,6 +6,7 @@
 #include "bindings/mods/containment.h"
 #include "bindings/mods/startup.h"
 #include "bindings/net/network.h"
+#include "bindings/net/relevancy_settings.h"
 #include "bindings/prefabs/sources.h"
 #include "bindings/saves/levels.h"
 #include "bindings/saves/sections.h"
@@ -47,6 +48,7 @@ const Module *const standard_modules[] = {
     &net_module, // closes while the players and the world are still there
     &overlaps_module,
     &players_module,
+    &relevancy_module,
     &prefab_module,
     &profile_module,
     &save_module,

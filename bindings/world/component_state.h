@@ -108,7 +108,8 @@ static inline const char *type_name(const ComponentType *type)
 
 // Defines a type, or in a reload defines it again, and pushes its table. `fields` is the index of
 // its field list, or of nil. `parent` may be NULL.
-void type_define(lua_State *L, const char *name, ComponentType *parent, int fields, TypeOptions options);
+void type_define(lua_State *L, const char *name, ComponentType *parent, int fields,
+                 TypeOptions options);
 
 // At home. Pushes the table that has its methods now.
 void type_push_table(lua_State *L, const ComponentType *type);

@@ -302,7 +302,8 @@ static void check_may_redefine(lua_State *L, const ComponentType *type, const Co
     }
 }
 
-void type_define(lua_State *L, const char *name, ComponentType *parent, int fields, TypeOptions options)
+void type_define(lua_State *L, const char *name, ComponentType *parent, int fields,
+                 TypeOptions options)
 {
     Package *package = package_of(L);
     KeelSchema *schema = push_schema(L, name, parent, fields);

@@ -12,7 +12,10 @@ typedef struct Option {
     const char *const *words; // for a switch that is given as a word: the one for off, then for on
 } Option;
 
-#define OPTION(name) {.key = #name, .member = offsetof(KeelNetOptions, name)}
+#define OPTION(name)                                                                               \
+    {                                                                                              \
+        .key = #name, .member = offsetof(KeelNetOptions, name)                                     \
+    }
 
 static const double BEYOND_ANY_DISTANCE = 4 * KEEL_COORDINATE_LIMIT;
 

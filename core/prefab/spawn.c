@@ -2,14 +2,14 @@
 
 #include "core/prefab/builder.h"
 #include "core/prefab/groups.h"
+#include "core/prefab/net_trait.h"
 #include "core/prefab/overrides.h"
 #include "core/prefab/recipe.h"
 #include "core/prefab/refs.h"
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
-#include "core/world/tagging.h"
-#include "core/prefab/net_trait.h"
 #include "core/world/net_ties.h"
+#include "core/world/tagging.h"
 
 // An instance is built from its template, and then the recipe is written to it as a script would.
 typedef struct Spawner {

@@ -1,11 +1,11 @@
 #include "core/prefab/traits.h"
 
 #include "core/collision/colliders.h"
+#include "core/prefab/net_trait.h"
 #include "core/prefab/tables.h"
 #include "core/value/describe.h"
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
-#include "core/prefab/net_trait.h"
 
 #include <math.h>
 

@@ -209,7 +209,8 @@ static KeelStatus read_relations(KeelRestore *restore, Record *record, KeelValue
     if (keel_value_equal(keel_named(live, "switched_off"), keel_boolean(true))) {
         keel_actor_set_flag(restore->stage.world, actor, KEEL_ACTOR_SWITCHED_OFF, true);
     }
-    static const char *const keys[] = {"id", "children", "parent", "instigator", "owner", "switched_off"};
+    static const char *const keys[] = {"id",         "children", "parent",
+                                       "instigator", "owner",    "switched_off"};
     for (size_t i = 0; i < KEEL_COUNT(keys) && status == KEEL_OK; i++) {
         if (keel_named(live, keys[i]).type != KEEL_NIL) {
             status = keel_table_take_named(live.node, keys[i], (KeelValue){0}, error);
@@ -288,7 +289,8 @@ static KeelStatus give_owner(KeelRestore *restore, Record *record, KeelError *er
 {
     const KeelActor *actor = built_actor(restore, record);
     KeelNetActor *net = actor ? keel_actor_net(actor) : NULL;
-    return net ? keel_net_actor_set_owner(restore->stage.world, net, record->owner, error) : KEEL_OK;
+    return net ? keel_net_actor_set_owner(restore->stage.world, net, record->owner, error)
+               : KEEL_OK;
 }
 
 KeelStatus keel_restore_build(KeelRestore *restore, KeelError *error)

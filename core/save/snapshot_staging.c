@@ -2,8 +2,8 @@
 
 #include "core/prefab/origin.h"
 #include "core/world/hierarchy.h"
-#include "core/world/tagging.h"
 #include "core/world/net_ties.h"
+#include "core/world/tagging.h"
 
 static void move_components(KeelWorld *world, KeelActor *target, KeelActor *built)
 {

@@ -44,9 +44,9 @@ typedef struct KeelComponent {
     KeelActor *actor;
     struct KeelComponent *next; // of the same actor
     KeelLink in_type;
-    KeelValue data;          // a root struct; its marks are the overrides
-    KeelOverrides overrides; // what those marks cannot say
-    KeelList dependants;     // for the layer above, which empties it before the component goes
+    KeelValue data;              // a root struct; its marks are the overrides
+    KeelOverrides overrides;     // what those marks cannot say
+    KeelList dependants;         // for the layer above, which empties it before the component goes
     KeelReplication replication; // "default" leaves it to the type
 } KeelComponent;
 

@@ -49,7 +49,8 @@ void keel_player_set_present(KeelPlayers *players, KeelPlayer *player, bool is_p
 // Takes the pawn from whoever had it. 0 leaves the player without one.
 void keel_player_possess(KeelPlayers *players, KeelPlayer *player, KeelActorId pawn);
 
-// The same, and the player owns the new pawn in the place of the old one, as far as they have `net`.
+// The same, and the player owns the new pawn in the place of the old one, as far as they have
+// `net`.
 KeelStatus keel_player_take_pawn(KeelWorld *world, KeelPlayers *players, KeelPlayer *player,
                                  KeelActorId pawn, KeelError *error);
 
