@@ -1,4 +1,5 @@
 #include "bindings/modules/modules.h"
+#include "bindings/net/shared_clock.h"
 #include "bindings/runtime/package.h"
 #include "bindings/vm/arguments.h"
 
@@ -7,21 +8,27 @@
 
 /// Seconds since the run began. Game time is the same throughout a frame and drives tasks; real
 /// time is read afresh at each call. Reading a save sets game time to what it was then.
-/// @param name? "game"|"real" "game" if left out
+/// "server" is the server's game time, on a client too.
+/// @param name? "game"|"real"|"server" "game" if left out
 /// @return number seconds
 static int l_clock_now(lua_State *L)
 {
-    enum { GAME, REAL };
-    static const char *const names[] = {[GAME] = "game", [REAL] = "real", NULL};
+    enum { GAME, REAL, SERVER };
+    static const char *const names[] = {[GAME] = "game", [REAL] = "real", [SERVER] = "server", NULL};
     int name = lua_isnoneornil(L, 1) ? GAME : check_choice(L, 1, names);
     const Runtime *runtime = runtime_of(L);
-    const KeelClock *clock = &runtime->clock;
-    lua_pushnumber(L, name == GAME ? keel_clock_game_time(clock)
-                                   : runtime->platform->now() - runtime->created_at);
+    if (name == GAME) {
+        lua_pushnumber(L, keel_clock_game_time(&runtime->clock));
+    } else if (name == REAL) {
+        lua_pushnumber(L, runtime->platform->now() - runtime->created_at);
+    } else {
+        lua_pushnumber(L, shared_clock_now(runtime));
+    }
     return 1;
 }
 
 /// Makes game time run slower or faster, from the next frame on. The frame rate stays.
+/// On a client, the server's scale holds until the connection ends.
 /// @param scale number from 0 to 1000; 1 is normal
 static int l_clock_set_scale(lua_State *L)
 {
@@ -29,17 +36,18 @@ static int l_clock_set_scale(lua_State *L)
     if (scale > KEEL_SCALE_LIMIT) {
         raise_argument(L, 1, "the scale is at most %g", KEEL_SCALE_LIMIT);
     }
-    KeelClock *clock = &runtime_of(L)->clock;
+    KeelClock *clock = shared_clock_own(runtime_of(L));
     keel_clock_set_pace(clock, scale, clock->is_paused);
     return 0;
 }
 
 /// Stops game time, or lets it go on, from the next frame on. Frames continue meanwhile.
+/// On a client, the server's pause holds until the connection ends.
 /// @param paused boolean
 static int l_clock_set_paused(lua_State *L)
 {
     bool is_paused = check_boolean(L, 1);
-    KeelClock *clock = &runtime_of(L)->clock;
+    KeelClock *clock = shared_clock_own(runtime_of(L));
     keel_clock_set_pace(clock, clock->scale, is_paused);
     return 0;
 }
