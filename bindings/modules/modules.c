@@ -7,6 +7,7 @@
 #include "bindings/mods/startup.h"
 #include "bindings/net/network.h"
 #include "bindings/net/relevancy_settings.h"
+#include "bindings/net/shared_clock.h"
 #include "bindings/prefabs/sources.h"
 #include "bindings/saves/levels.h"
 #include "bindings/saves/sections.h"
@@ -52,6 +53,7 @@ const Module *const standard_modules[] = {
     &prefab_module,
     &profile_module,
     &save_module,
+    &shared_clock_module,
     &storage_module,
     &structs_module,
     &tags_module,

@@ -193,7 +193,7 @@ static bool ensure_definition(Runtime *runtime, NamedMap *map)
     if (is_defined(map)) {
         return true;
     }
-    TilemapEntry *stand_in = registry_add_for(runtime->game, &tilemap_kind);
+    TilemapEntry *stand_in = registry_add_for(runtime->builtin, &tilemap_kind);
     if (stand_in) {
         stand_in->is_stand_in = true;
         named_map_define(map, stand_in);
