@@ -21,7 +21,27 @@ enum { STEP_LIMIT = 10 * 1000 * 1000 }; // frames in one call
 typedef struct Testing {
     KeelList steppers;
     int64_t last_frame; // that any of them waits for
+    TestNetwork *network;
 } Testing;
+
+void testing_set_network(Runtime *runtime, TestNetwork *network)
+{
+    Testing *testing = runtime_state(runtime, &testing_module);
+    testing->network = network;
+    network->server = runtime;
+}
+
+TestNetwork *testing_network(const Runtime *runtime)
+{
+    const Testing *testing = runtime_state(runtime, &testing_module);
+    return testing->network;
+}
+
+int testing_wait_a_frame(lua_State *L, const char *what, lua_CFunction resume)
+{
+    Testing *testing = runtime_state(runtime_of(L), &testing_module);
+    return task_wait_in(L, &testing->steppers, what, resume);
+}
 
 // Stepping is never re-entered: the task waits while the host steps. Slot 1 holds the frame.
 static int wait_for_frame(lua_State *L)
@@ -30,8 +50,7 @@ static int wait_for_frame(lua_State *L)
     if (runtime->clock.frame >= lua_tointeger(L, 1)) {
         return 0;
     }
-    Testing *testing = runtime_state(runtime, &testing_module);
-    return task_wait_in(L, &testing->steppers, "the test's frames", wait_for_frame);
+    return testing_wait_a_frame(L, "the test's frames", wait_for_frame);
 }
 
 static int step_frames(lua_State *L, int64_t count)
@@ -226,6 +245,7 @@ static int open_testing(lua_State *L)
     static const luaL_Reg functions[] = {
         {"advance", l_testing_advance},
         {"click", l_testing_click},
+        {"client", l_testing_client},
         {"key", l_testing_key},
         {"drawn", l_testing_drawn},
         {"record", l_testing_record},
@@ -234,13 +254,17 @@ static int open_testing(lua_State *L)
         {"step", l_testing_step},
         {NULL, NULL},
     };
+    testing_declare_client(L);
     luaL_newlib(L, functions);
     return 1;
 }
 
-static void wake_steppers(Runtime *runtime, void *state)
+static void finish_frame(Runtime *runtime, void *state)
 {
     Testing *testing = state;
+    if (testing->network) {
+        test_network_step(testing->network);
+    }
     tasks_wake(runtime, &testing->steppers);
 }
 
@@ -261,6 +285,6 @@ const Module testing_module = {
     .name = "testing",
     .open = open_testing,
     .state_size = sizeof(Testing),
-    .step[PHASE_AFTER] = wake_steppers,
+    .step[PHASE_AFTER] = finish_frame,
     .is_busy = has_steppers,
 };

@@ -46,6 +46,11 @@ KeelMemory *keel_memory_open(KeelAllocator allocator)
     return memory;
 }
 
+uint64_t keel_memory_secret(const KeelMemory *memory)
+{
+    return memory->allocator.hash_secret;
+}
+
 static void lighten(KeelMemory *memory, size_t weight)
 {
     if (atomic_fetch_sub(&memory->weight, weight) == weight) {

@@ -5,11 +5,13 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 // Like realloc, and told the old size. A new size of 0 frees the block and returns NULL.
 typedef struct KeelAllocator {
     void *(*resize)(void *context, void *block, size_t old_size, size_t new_size);
     void *context;
+    uint64_t hash_secret; // keeps others from choosing keys that collide; see keel_memory_secret
 } KeelAllocator;
 
 extern const KeelAllocator keel_system_allocator;
@@ -29,6 +31,9 @@ void keel_memory_set_limit(KeelMemory *memory, size_t bytes);
 
 // Whether the limit has refused anything since it was set.
 bool keel_memory_was_refused(const KeelMemory *memory);
+
+// For the hashes of tables that are kept on this account. Nothing else may depend on it.
+uint64_t keel_memory_secret(const KeelMemory *memory);
 
 // The account that a block is charged to.
 KeelMemory *keel_memory_of(const void *block);

@@ -25,10 +25,13 @@ static Key key_of(KeelValue value)
     return key;
 }
 
-static uint32_t hash(Key key)
+// Keys may come from the network. The secret only places them in the index, never in `items`, so
+// their order does not depend on it.
+static uint32_t hash(const KeelEntries *entries, Key key)
 {
-    return (uint32_t)(key.bytes ? keel_hash_bytes(key.bytes, key.bits)
-                                : keel_hash_integer(key.bits));
+    uint64_t secret = keel_memory_secret(keel_memory_of(entries->items));
+    return (uint32_t)(key.bytes ? keel_hash_secret_bytes(secret, key.bytes, key.bits)
+                                : keel_hash_secret_integer(secret, key.bits));
 }
 
 static bool has_key(const KeelEntry *entry, Key key)
@@ -52,7 +55,7 @@ static KeelEntry *find(const KeelEntries *entries, Key key)
         return NULL;
     }
     uint32_t mask = entries->index_mask;
-    for (uint32_t at = hash(key) & mask; entries->index[at]; at = (at + 1) & mask) {
+    for (uint32_t at = hash(entries, key) & mask; entries->index[at]; at = (at + 1) & mask) {
         KeelEntry *entry = &entries->items[entries->index[at] - 1];
         if (has_key(entry, key)) {
             return entry;
@@ -76,7 +79,7 @@ KeelEntry *keel_entries_find_named(const KeelEntries *entries, const char *name,
 static KeelEntry *push(KeelEntries *entries, KeelEntry entry)
 {
     if (entries->index) {
-        uint32_t at = hash(key_of(entry.key)) & entries->index_mask;
+        uint32_t at = hash(entries, key_of(entry.key)) & entries->index_mask;
         while (entries->index[at] && entries->items[entries->index[at] - 1].key.type != KEEL_NIL) {
             at = (at + 1) & entries->index_mask;
         }

@@ -25,9 +25,16 @@ static bool has_failed(const Trial *trial)
 
 static void fail(Trial *trial, const char *text, size_t size)
 {
-    if (!has_failed(trial)) {
-        keel_text_escape(trial->failure, text, size);
+    if (has_failed(trial)) {
+        return;
     }
+    const TestClient *client = trial->network.running;
+    if (client) {
+        keel_buffer_append_text(trial->failure, "on the client '");
+        keel_text_escape(trial->failure, client->name, strlen(client->name));
+        keel_buffer_append_text(trial->failure, "': ");
+    }
+    keel_text_escape(trial->failure, text, size);
 }
 
 static void fail_with(Trial *trial, const char *text)
@@ -122,7 +129,8 @@ static void spawn_harness(lua_State *L, void *context)
     lua_pushlightuserdata(L, trial);
     luaL_setfuncs(L, functions, 1);
     lua_pushstring(L, trial->test);
-    task_spawn(L, 2);
+    lua_pushboolean(L, trial->network.running != NULL);
+    task_spawn(L, 3);
 }
 
 static void append_test_traceback(lua_State *L, void *context)
@@ -260,6 +268,53 @@ static bool load_mods(const Suite *suite, Runtime *runtime)
     return mods_load_found(runtime);
 }
 
+static bool load_packages(Trial *trial, Runtime *runtime)
+{
+    const Suite *suite = trial->suite;
+    const char *game_path = suite->line->game_path;
+    if (!runtime_load_game(runtime, game_path ? game_path : suite->package_path)) {
+        fail_with(trial, game_path ? "the game did not load" : "the package did not load");
+        return false;
+    }
+    if (!load_mods(suite, runtime) || !find_subject(trial, runtime)) {
+        fail_with(trial, "a mod did not load");
+        return false;
+    }
+    return true;
+}
+
+// What the test's clients call.
+
+static bool load_client(void *host, Runtime *runtime)
+{
+    return load_packages(host, runtime) &&
+           vm_call(&find_subject(host, runtime)->vm, spawn_harness, host);
+}
+
+static Package *find_clients_subject(void *host, const Runtime *runtime)
+{
+    return find_subject(host, runtime);
+}
+
+static void fail_for_client(void *host, const char *text)
+{
+    fail_with(host, text);
+}
+
+static void run_on(Trial *trial, Runtime *runtime)
+{
+    trial->network.host = (TestHost){load_client, find_clients_subject, fail_for_client};
+    testing_set_network(runtime, &trial->network);
+    if (!load_packages(trial, runtime)) {
+        return;
+    }
+    if (trial->file) {
+        play(trial, runtime);
+    } else {
+        list_test_files(trial, runtime);
+    }
+}
+
 void trial_run(Trial *trial)
 {
     const Suite *suite = trial->suite;
@@ -269,20 +324,15 @@ void trial_run(Trial *trial)
     options.on_error = fail_for_script_error;
     options.host = trial;
     options.is_watched = true;
-    Runtime *runtime = game_create(suite->host, &options);
-    if (!runtime) {
-        fail_with(trial, "the runtime could not be made");
-        return;
-    }
-    const char *game_path = suite->line->game_path;
-    if (!runtime_load_game(runtime, game_path ? game_path : suite->package_path)) {
-        fail_with(trial, game_path ? "the game did not load" : "the package did not load");
-    } else if (!load_mods(suite, runtime) || !find_subject(trial, runtime)) {
-        fail_with(trial, "a mod did not load");
-    } else if (trial->file) {
-        play(trial, runtime);
+    bool has_network =
+        test_network_open(&trial->network, suite->host->memory, options.seed, &platform.transport);
+    Runtime *runtime = has_network ? game_create(suite->host, &options) : NULL;
+    if (runtime) {
+        run_on(trial, runtime);
+        test_network_end_clients(&trial->network);
+        game_close(runtime);
     } else {
-        list_test_files(trial, runtime);
+        fail_with(trial, "the runtime could not be made");
     }
-    game_close(runtime);
+    test_network_close(&trial->network);
 }

@@ -2,6 +2,7 @@
 // or to run one of them. Its Lua half is scripts/keel/testing/harness.lua.
 #pragma once
 
+#include "bindings/testing/clients.h"
 #include "host/cli/command_line.h"
 
 // What all the trials of a run share.
@@ -24,6 +25,7 @@ typedef struct Trial {
     KeelBuffer *found;   // gets the listed names, each followed by a NUL
     KeelBuffer *failure; // gets the first failure and its traceback, escaped
     bool is_finished;
+    TestNetwork network; // its own
 } Trial;
 
 // Never raises. It returns early when a signal asks the process to stop.

@@ -48,13 +48,24 @@ static bool find_data_folder(Host *host)
     return !folder.failed;
 }
 
+static KeelAllocator make_allocator(void)
+{
+    KeelAllocator allocator = keel_system_allocator;
+    uint64_t *secret = &allocator.hash_secret;
+    if (uv_random(NULL, NULL, secret, sizeof *secret, 0, NULL) != 0) {
+        *secret = uv_hrtime();
+    }
+    return allocator;
+}
+
 bool host_open(Host *host)
 {
     open_missing_streams();
     signals_survive_failed_writes();
-    *host = (Host){.memory = keel_memory_open(keel_system_allocator)};
+    KeelAllocator allocator = make_allocator();
+    *host = (Host){.memory = keel_memory_open(allocator)};
     host->platform = (KeelPlatform){
-        .allocator = keel_system_allocator,
+        .allocator = allocator,
         .output = output_open(&host->output, host->memory),
         .files = host_file_system(),
         .watchdog = host_watchdog(),

@@ -1,6 +1,7 @@
 -- Runs as a task in the state of the package under test. It runs a test file, and then either
 -- lists the tests that the file defined or runs the one that is wanted. See host/cli/trial.c.
-local host, wanted = ...
+-- On a test's client it only runs the file.
+local host, wanted, is_client = ...
 
 local SET_UP = { "setUp", "Setup", "setup", "SetUp" }
 local TEAR_DOWN = { "tearDown", "TearDown", "teardown", "Teardown" }
@@ -144,5 +145,9 @@ end
 
 host.begin()
 disarm_runner()
-attempt(main)
-host.finish()
+if is_client then
+  attempt(run_file)
+else
+  attempt(main)
+  host.finish()
+end
