@@ -48,6 +48,9 @@ static int l_actor_destroy(lua_State *L)
     if (actor && actor->flags & KEEL_ACTOR_STATE) {
         raise_error(L, "a state actor cannot be destroyed; remove its components instead");
     }
+    if (actor_is_valid(world_of(L), id)) {
+        refuse_replica(L, actor, "destroy");
+    }
     actor_destroy(runtime_of(L), id, END_DESTROYED);
     return 0;
 }
@@ -257,6 +260,7 @@ static int l_actor_attach(lua_State *L)
     if (flags & KEEL_ACTOR_STATE) {
         raise_error(L, "a state actor cannot be attached; attach to it instead");
     }
+    refuse_replica(L, child, "attach");
     KeelError error;
     check_result(L, keel_actor_attach(world_of(L), child, parent, &error), &error);
     start_tree(L, child, flags);
@@ -269,6 +273,7 @@ static int l_actor_detach(lua_State *L)
 {
     KeelActor *child = check_valid_actor(L, 1);
     uint32_t flags = child->flags;
+    refuse_replica(L, child, "detach");
     keel_actor_detach(world_of(L), child);
     start_tree(L, child, flags);
     return 0;

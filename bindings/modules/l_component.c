@@ -4,6 +4,7 @@
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
 #include "bindings/world/component_state.h"
+#include "core/net/replica.h"
 #include "core/value/struct.h"
 #include "core/world/names.h"
 
@@ -143,6 +144,9 @@ static int actor_remove(lua_State *L)
     const KeelActor *actor = check_actor(L, 1);
     KeelComponent *component =
         keel_component_find(actor, check_component_type(L, 2, "the type to remove"));
+    if (component && keel_component_is_replica(component)) {
+        refuse_replica(L, actor, "remove a component of");
+    }
     lua_pushboolean(L, component != NULL);
     if (component) {
         component_remove(runtime, component, END_REMOVED);

@@ -160,6 +160,7 @@ static int l_actor_revert(lua_State *L)
 {
     const char *path = lua_isnoneornil(L, 2) ? NULL : check_text(L, 2);
     KeelError error;
+    refuse_replica(L, check_actor(L, 1), "revert");
     KeelStatus status = keel_actor_revert(prefabs_of(runtime_of(L)), check_actor(L, 1),
                                           vm_of(L)->name, path, &error);
     check_result(L, status, &error);

@@ -34,6 +34,16 @@ KeelStatus replica_send_changes(Runtime *runtime, KeelConnection *connection, Ke
 KeelStatus replica_send_end(KeelConnection *connection, uint64_t network_id, bool is_destroyed,
                             KeelError *error);
 
+// Whether the client can attach the actor to its parent, and so takes its motion as relative.
+bool replica_is_attached(Runtime *runtime, const KeelConnection *connection,
+                         const KeelActor *actor);
+
+// ---- On a client.
+
+// Actors that arrive together begin play together, so that they find each other. This starts those
+// that wait, and runs `on_rep`. Call it before a message that may count on either.
+void replicas_catch_up(Runtime *runtime);
+
 // ---- On both sides.
 
 // Turns actors and players into network ids and back. A part without `net` goes by its path from

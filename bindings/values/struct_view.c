@@ -51,7 +51,7 @@ static int struct_new_index(lua_State *L)
     KeelNode *instance = peek_view(L, 1, KEEL_STRUCT);
     const KeelSchema *schema = keel_struct_schema(instance);
     size_t field = check_field(L, schema);
-    ViewWrite write = view_write_begin(L, instance);
+    ViewWrite write = view_write_begin(L, instance, field);
     KeelError error;
     KeelStatus status = view_write_read(L, &write, 3, schema->fields[field].name, &error);
     if (status == KEEL_OK) {
@@ -91,7 +91,7 @@ int view_set_by_type(lua_State *L)
 {
     KeelNode *set = check_view(L, 1).node;
     check_struct(L, 2);
-    ViewWrite write = view_write_begin(L, set);
+    ViewWrite write = view_write_begin(L, set, 0);
     KeelError error;
     KeelStatus status = view_write_read(L, &write, 2, (KeelValue){0}, &error);
     if (status == KEEL_OK) {
@@ -111,7 +111,7 @@ int view_remove_by_type(lua_State *L)
 {
     KeelNode *set = check_view(L, 1).node;
     check_struct_type(L, 2);
-    ViewWrite write = view_write_begin(L, set);
+    ViewWrite write = view_write_begin(L, set, 0);
     size_t count = keel_set_remove(set, keel_schema_name(check_struct_type(L, 2)));
     view_write_end(L, &write, KEEL_OK, NULL);
     lua_pushinteger(L, (lua_Integer)count);

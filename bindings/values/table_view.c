@@ -35,7 +35,7 @@ static KeelValue check_key(lua_State *L, int argument)
 
 static int table_new_index(lua_State *L)
 {
-    ViewWrite write = view_write_begin(L, peek_view(L, 1, KEEL_TABLE));
+    ViewWrite write = view_write_begin(L, peek_view(L, 1, KEEL_TABLE), 0);
     KeelValue key = check_key(L, 2);
     KeelError error;
     KeelStatus status = view_write_read(L, &write, 3, key, &error);

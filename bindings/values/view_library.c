@@ -49,7 +49,7 @@ static int table_insert(lua_State *L)
     if (position == 0) {
         return call_original(L);
     }
-    ViewWrite write = view_write_begin(L, table);
+    ViewWrite write = view_write_begin(L, table, 0);
     KeelError error;
     KeelStatus status = view_write_read(L, &write, -1, keel_integer((int64_t)position), &error);
     if (status == KEEL_OK) {
@@ -70,7 +70,7 @@ static int table_remove(lua_State *L)
     if (position == 0) {
         return call_original(L);
     }
-    ViewWrite write = view_write_begin(L, table);
+    ViewWrite write = view_write_begin(L, table, 0);
     push_view(L, keel_table_get(table, keel_integer((int64_t)position)));
     keel_table_remove(table, position);
     view_write_end(L, &write, KEEL_OK, NULL);
@@ -141,7 +141,7 @@ static int table_sort(lua_State *L)
     if (keel_table_length(table) != length) {
         raise_error(L, "the list changed while it was being sorted");
     }
-    ViewWrite write = view_write_begin(L, table);
+    ViewWrite write = view_write_begin(L, table, 0);
     keel_table_reorder(table, order);
     view_write_end(L, &write, KEEL_OK, NULL);
     return 0;

@@ -3,11 +3,26 @@
 #include "bindings/values/from_lua.h"
 #include "bindings/values/view_object.h"
 #include "bindings/vm/arguments.h"
+#include "core/value/struct.h"
 
-ViewWrite view_write_begin(lua_State *L, KeelNode *node)
+static void refuse_if_replicated(lua_State *L, const KeelNode *node, size_t field)
+{
+    const KeelField *guarded = keel_node_guarded_field(node, field);
+    if (guarded) {
+        raise_error(L,
+                    "cannot change '%s' on a client, because it is replicated; change it on the "
+                    "server, for example in an rpc",
+                    keel_field_name(guarded));
+    }
+}
+
+ViewWrite view_write_begin(lua_State *L, KeelNode *node, size_t field)
 {
     vm_refuse_finalizer(L);
     const KeelOwner *owner = keel_node_owner(node);
+    if (owner && owner->is_replica) {
+        refuse_if_replicated(L, node, field);
+    }
     const ViewHooks *hooks = owner ? owner->hooks : NULL;
     if (hooks && hooks->before_write) {
         hooks->before_write(L, owner->context);

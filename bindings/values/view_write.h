@@ -14,7 +14,8 @@ typedef struct ViewWrite {
 } ViewWrite;
 
 // Raises if the write is not allowed. `node` is that of the view at argument 1.
-ViewWrite view_write_begin(lua_State *L, KeelNode *node);
+// `field` is the one written to if that is a struct, and else 0.
+ViewWrite view_write_begin(lua_State *L, KeelNode *node, size_t field);
 
 // Reads the Lua value that is to be stored under `key`. Does not raise.
 KeelStatus view_write_read(lua_State *L, ViewWrite *write, int index, KeelValue key,

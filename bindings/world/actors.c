@@ -99,3 +99,11 @@ KeelFilter option_filter(lua_State *L, int argument)
     filter.tag = tag ? keel_world_tag(peek_world(L), tag) : NULL;
     return filter;
 }
+
+void refuse_replica(lua_State *L, const KeelActor *actor, const char *verb)
+{
+    if (keel_actor_is_replica(actor)) {
+        raise_error(L, "cannot %s %s on a client, because it is replicated; do so on the server",
+                    verb, keel_actor_label(peek_world(L), actor->id).text);
+    }
+}

@@ -94,6 +94,9 @@ bool actor_is_valid(const KeelWorld *world, KeelActorId id);
 // Like check_actor, but raises for one that is ending too.
 KeelActor *check_valid_actor(lua_State *L, int argument);
 
+// Raises if the actor is a client's copy of the server's. `verb` is "destroy", say.
+void refuse_replica(lua_State *L, const KeelActor *actor, const char *verb);
+
 // `x, y, z` from an argument on, within KEEL_COORDINATE_LIMIT. `z` may be left out.
 KeelVec3 check_vec3(lua_State *L, int argument, double absent_z);
 int push_vec3(lua_State *L, KeelVec3 vector);

@@ -1,6 +1,7 @@
 // Any call into Lua may add or remove any component, so each is found afresh after one.
 #include "bindings/world/component_state.h"
 #include "bindings/world/foreign_component.h"
+#include "core/net/actor_state.h"
 
 static const char *const STAGE_METHODS[] = {
     [STAGE_INIT] = "init",
@@ -121,6 +122,10 @@ static void reach(Runtime *runtime, Component *component, ComponentStage stage)
 {
     ComponentId id = component_id(&component->core);
     component->has_had[stage] = true;
+    if (stage == STAGE_INIT && !keel_component_keep_given(&runtime->world->core, &component->core)) {
+        runtime_log(runtime, KEEL_LOG_ERROR, "not enough memory to tell clients of a %s",
+                    type_name(type_of(component)));
+    }
     type_inspect(type_of(component));
     ticks_update(component);
     component_call(&component->core, STAGE_METHODS[stage], NULL, NULL);

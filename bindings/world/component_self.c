@@ -169,7 +169,7 @@ static int self_index(lua_State *L)
 
 static void write_field(lua_State *L, KeelNode *data, size_t field)
 {
-    ViewWrite write = view_write_begin(L, data);
+    ViewWrite write = view_write_begin(L, data, field);
     KeelError error;
     KeelValue name = keel_struct_schema(data)->fields[field].name;
     KeelStatus status = view_write_read(L, &write, 3, name, &error);

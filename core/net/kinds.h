@@ -17,6 +17,8 @@ typedef enum KeelMessageKind {
 
     // Actors and their components.
     KEEL_MESSAGE_SPAWN = 32,
+    KEEL_MESSAGE_CHANGES,
+    KEEL_MESSAGE_END,
 
     // Movement and time.
     KEEL_MESSAGE_MOTION = 48,

@@ -254,8 +254,7 @@ static KeelStatus restore_properties(KeelWorld *world, KeelActor *actor, KeelVal
     return status;
 }
 
-// Refuses a part with two makers, and makers that go round or nest too deep.
-static KeelStatus adopt(KeelPrefabs *prefabs, KeelOrigin *maker, KeelActor *actor)
+KeelStatus keel_origin_adopt(KeelPrefabs *prefabs, KeelOrigin *maker, KeelActor *actor)
 {
     KeelOrigin *origin = keel_origin_make(prefabs, actor);
     if (!origin || origin->maker != 0) {
@@ -284,7 +283,7 @@ static KeelStatus restore_part(KeelPrefabs *prefabs, KeelOrigin *origin, KeelPai
                      keel_actor_maker(prefabs->world, actor))) {
         return KEEL_OK;
     }
-    KeelStatus status = actor ? adopt(prefabs, origin, actor) : KEEL_OK;
+    KeelStatus status = actor ? keel_origin_adopt(prefabs, origin, actor) : KEEL_OK;
     if (status != KEEL_OK) {
         return status;
     }

@@ -26,3 +26,7 @@ KeelStatus keel_difference_take(KeelPrefabs *prefabs, KeelMemory *memory, KeelAc
 // value, which may come from a file. After a failure the actor is good only for removing.
 KeelStatus keel_difference_restore(KeelPrefabs *prefabs, KeelActor *actor, KeelValue difference,
                                    KeelError *error);
+
+// Gives an actor its maker, who does not yet list it. KEEL_DAMAGED for a part with two makers, and
+// for makers that go round or nest too deep.
+KeelStatus keel_origin_adopt(KeelPrefabs *prefabs, KeelOrigin *maker, KeelActor *actor);

@@ -19,6 +19,7 @@ typedef struct KeelOwner {
     void (*written)(void *context, size_t field);
 
     bool outlasts_world; // so it takes no actor, player or prefab reference
+    bool is_replica;     // so scripts may not write its replicated fields
 
     const void *hooks; // for the layer above; the core never reads it
 } KeelOwner;

@@ -99,3 +99,13 @@ uint64_t keel_struct_field_version(const KeelNode *instance, size_t field)
 {
     return instance->fields[field].stamp;
 }
+
+const KeelField *keel_node_guarded_field(const KeelNode *node, size_t field)
+{
+    for (; node->parent; node = node->parent) {
+        field = node->field;
+    }
+    bool is_replica = node->type == KEEL_STRUCT && node->owner && node->owner->is_replica;
+    return is_replica && node->schema->fields[field].is_replicated ? &node->schema->fields[field]
+                                                                   : NULL;
+}

@@ -22,6 +22,10 @@ KeelStatus keel_struct_take(KeelNode *instance, size_t field, KeelValue value, K
 // Whether the field itself was written to, even with the value that it had.
 bool keel_struct_is_overridden(const KeelNode *instance, size_t field);
 
+// The field of the root struct that a write to the node would change, if that is a replica's
+// replicated field; else NULL. `field` is the one written to, and counts only for the root itself.
+const KeelField *keel_node_guarded_field(const KeelNode *node, size_t field);
+
 // A root struct counts the changes to all that is in it, and each of its fields remembers the
 // count at its own last change. Both start at 0. Writing an equal scalar is no change.
 uint64_t keel_struct_version(const KeelNode *instance);

@@ -133,6 +133,7 @@ void keel_component_remove(KeelWorld *world, KeelComponent *component)
     keel_list_remove(&component->in_type);
     keel_node_set_owner(component->data.node, NULL);
     keel_value_release(component->data);
+    keel_value_release(component->given);
     keel_overrides_free(&component->overrides);
     keel_free(component);
 }
