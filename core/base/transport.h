@@ -43,9 +43,9 @@ typedef enum KeelPeerEventKind {
 } KeelPeerEventKind;
 
 typedef enum KeelPeerEnding {
-    KEEL_PEER_CLOSED,     // the other end hung up
-    KEEL_PEER_TIMED_OUT,  // it fell silent, or never answered
-    KEEL_PEER_OVERFLOWED, // it sent more than could be kept
+    KEEL_PEER_CLOSED,       // the other end hung up
+    KEEL_PEER_TIMED_OUT,    // it fell silent, or never answered
+    KEEL_PEER_OVERFLOWED,   // it sent more than could be kept
     KEEL_PEER_UNKNOWN_HOST, // the name that was given to `connect` leads nowhere
 } KeelPeerEnding;
 

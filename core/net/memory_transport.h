@@ -5,7 +5,8 @@
 #include "core/base/memory.h"
 #include "core/base/transport.h"
 
-// How packets fare, in each direction. Zeroed is perfect: they can be read as soon as they are sent.
+// How packets fare, in each direction. Zeroed is perfect: they can be read as soon as they are
+// sent.
 typedef struct KeelLinkQuality {
     double latency; // seconds, one way
     double jitter;  // up to this many seconds more, which reorders unreliable packets
