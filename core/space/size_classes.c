@@ -5,37 +5,36 @@
 // Each class costs memory for every slot, so they are few: one for each factor of 8.
 enum { BITS_PER_ORDER = 3, LOWEST_EXPONENT = -7, HIGHEST_EXPONENT = 32 };
 enum { MOST_CLASSES = (HIGHEST_EXPONENT - LOWEST_EXPONENT + 2) / BITS_PER_ORDER + 1 };
+enum { MOST_REACH_CLASSES = 2 * (HIGHEST_EXPONENT - LOWEST_EXPONENT + 1) };
 
-static int order_of(KeelVec2 half)
+static int exponent_of(double size)
 {
-    int exponent = ilogb(fmax(fmax(half.x, half.y), ldexp(1, LOWEST_EXPONENT)));
-    exponent = exponent < HIGHEST_EXPONENT ? exponent : HIGHEST_EXPONENT;
-    return (exponent - LOWEST_EXPONENT + 2) / BITS_PER_ORDER;
+    int exponent = ilogb(fmax(size, ldexp(1, LOWEST_EXPONENT)));
+    return exponent < HIGHEST_EXPONENT ? exponent : HIGHEST_EXPONENT;
 }
 
 // Makes it if need be. NULL when out of memory.
-static KeelSizeClass *class_for(KeelSizeClasses *sizes, KeelMemory *memory, KeelVec2 half)
+static KeelSizeClass *class_like(KeelSizeClasses *sizes, KeelSizeClass wanted, size_t most_classes)
 {
-    KeelSizeClass wanted = {.order = order_of(half), .index.memory = memory};
     for (size_t i = 0; i < sizes->classes.count; i++) {
-        if (sizes->classes.items[i].order == wanted.order) {
-            return &sizes->classes.items[i];
+        KeelSizeClass *size_class = &sizes->classes.items[i];
+        if (size_class->order == wanted.order && size_class->is_apart == wanted.is_apart) {
+            return size_class;
         }
     }
     // Room for all at once, because an index must not move.
-    if (!keel_array_reserve(memory, &sizes->classes, MOST_CLASSES)) {
+    if (!keel_array_reserve(wanted.index.memory, &sizes->classes, most_classes)) {
         return NULL;
     }
     sizes->classes.items[sizes->classes.count] = wanted;
     return &sizes->classes.items[sizes->classes.count++];
 }
 
-bool keel_footprint_set(KeelSizeClasses *sizes, KeelMemory *memory, uint32_t slot, KeelVec2 half,
-                        bool is_round)
+static bool join_class(KeelSizeClasses *sizes, KeelSizeClass *size_class, uint32_t slot,
+                       KeelVec2 half, bool is_round)
 {
-    KeelSizeClass *size_class = class_for(sizes, memory, half);
     if (!size_class || !keel_point_index_reserve(&size_class->index, slot) ||
-        !keel_array_reserve(memory, &sizes->footprints, (size_t)slot + 1)) {
+        !keel_array_reserve(size_class->index.memory, &sizes->footprints, (size_t)slot + 1)) {
         return false;
     }
     while (sizes->footprints.count <= slot) {
@@ -47,6 +46,23 @@ bool keel_footprint_set(KeelSizeClasses *sizes, KeelMemory *memory, uint32_t slo
     uint8_t place = (uint8_t)(size_class - sizes->classes.items);
     sizes->footprints.items[slot] = (KeelFootprint){half, true, is_round, place};
     return true;
+}
+
+bool keel_footprint_set(KeelSizeClasses *sizes, KeelMemory *memory, uint32_t slot, KeelVec2 half,
+                        bool is_round)
+{
+    int order = (exponent_of(fmax(half.x, half.y)) - LOWEST_EXPONENT + 2) / BITS_PER_ORDER;
+    KeelSizeClass wanted = {.order = order, .index.memory = memory};
+    return join_class(sizes, class_like(sizes, wanted, MOST_CLASSES), slot, half, is_round);
+}
+
+bool keel_footprint_set_reach(KeelSizeClasses *sizes, KeelMemory *memory, uint32_t slot,
+                              double reach, bool is_apart)
+{
+    KeelSizeClass wanted = {
+        .order = exponent_of(reach), .is_apart = is_apart, .index.memory = memory};
+    KeelSizeClass *size_class = class_like(sizes, wanted, MOST_REACH_CLASSES);
+    return join_class(sizes, size_class, slot, (KeelVec2){reach, reach}, true);
 }
 
 void keel_footprint_clear(KeelSizeClasses *sizes, uint32_t slot)

@@ -13,6 +13,7 @@ typedef struct KeelFootprint {
 
 typedef struct KeelSizeClass {
     int order;     // of magnitude
+    bool is_apart; // see keel_footprint_set_reach
     KeelVec2 half; // no member has been larger
     KeelPointIndex index;
 } KeelSizeClass;
@@ -33,6 +34,12 @@ static inline const KeelFootprint *keel_footprint(const KeelSizeClasses *sizes, 
 // Leaves the slot out of every index, with room to be put in. False when out of memory.
 bool keel_footprint_set(KeelSizeClasses *sizes, KeelMemory *memory, uint32_t slot, KeelVec2 half,
                         bool is_round);
+
+// The same for classes of reaches, which are finer because a search pays for the square of its
+// excess. Those that are `is_apart` share no class with the others. A reach may be INFINITY.
+bool keel_footprint_set_reach(KeelSizeClasses *sizes, KeelMemory *memory, uint32_t slot,
+                              double reach, bool is_apart);
+
 void keel_footprint_clear(KeelSizeClasses *sizes, uint32_t slot);
 
 // The index for a slot that has a footprint.

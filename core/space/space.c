@@ -46,6 +46,9 @@ static void set_drift(KeelSpace *space, uint32_t slot, KeelVec2 velocity)
     if (keel_footprint(&space->sizes, slot)) {
         keel_point_index_set_velocity(keel_footprint_index(&space->sizes, slot), slot, velocity);
     }
+    if (keel_footprint(&space->reaches, slot)) {
+        keel_point_index_set_velocity(keel_footprint_index(&space->reaches, slot), slot, velocity);
+    }
 }
 
 // Returns the velocity that it had.
@@ -90,6 +93,7 @@ void keel_space_remove(KeelSpace *space, uint32_t slot)
     stop(space, slot);
     keel_space_set_indexed(space, slot, false);
     keel_footprint_clear(&space->sizes, slot);
+    keel_footprint_clear(&space->reaches, slot);
     space->bodies.items[slot].actor = 0;
 }
 
@@ -105,6 +109,10 @@ void keel_space_move(KeelSpace *space, uint32_t slot, KeelVec3 position)
         KeelPointIndex *index = keel_footprint_index(&space->sizes, slot);
         keel_point_index_put(index, body->actor, position.x, position.y);
     }
+    if (keel_footprint(&space->reaches, slot)) {
+        KeelPointIndex *index = keel_footprint_index(&space->reaches, slot);
+        keel_point_index_put(index, body->actor, position.x, position.y);
+    }
 }
 
 void keel_space_set_indexed(KeelSpace *space, uint32_t slot, bool is_indexed)
@@ -118,6 +126,9 @@ void keel_space_set_indexed(KeelSpace *space, uint32_t slot, bool is_indexed)
         if (keel_footprint(&space->sizes, slot)) {
             keel_point_index_remove(keel_footprint_index(&space->sizes, slot), slot);
         }
+        if (keel_footprint(&space->reaches, slot)) {
+            keel_point_index_remove(keel_footprint_index(&space->reaches, slot), slot);
+        }
     }
     start(space, slot, velocity);
 }
@@ -126,6 +137,15 @@ bool keel_space_set_footprint(KeelSpace *space, uint32_t slot, KeelVec2 half, bo
 {
     KeelVec3 velocity = stop(space, slot);
     bool is_set = keel_footprint_set(&space->sizes, space->memory, slot, half, is_round);
+    keel_space_move(space, slot, space->bodies.items[slot].position);
+    start(space, slot, velocity);
+    return is_set;
+}
+
+bool keel_space_set_reach(KeelSpace *space, uint32_t slot, double reach, bool is_apart)
+{
+    KeelVec3 velocity = stop(space, slot);
+    bool is_set = keel_footprint_set_reach(&space->reaches, space->memory, slot, reach, is_apart);
     keel_space_move(space, slot, space->bodies.items[slot].position);
     start(space, slot, velocity);
     return is_set;
@@ -185,6 +205,9 @@ void keel_space_integrate(KeelSpace *space, double seconds, KeelMoveWatched move
     for (size_t i = 0; i < space->sizes.classes.count; i++) {
         keel_point_index_drift(&space->sizes.classes.items[i].index, seconds);
     }
+    for (size_t i = 0; i < space->reaches.classes.count; i++) {
+        keel_point_index_drift(&space->reaches.classes.items[i].index, seconds);
+    }
     for (size_t i = 0; i < space->movers.count; i++) {
         uint32_t slot = space->movers.items[i].slot;
         KeelVec3 velocity = space->movers.items[i].velocity;
@@ -207,4 +230,5 @@ void keel_space_free(KeelSpace *space)
     space->carried_count = 0;
     keel_point_index_free(&space->index);
     keel_size_classes_free(&space->sizes);
+    keel_size_classes_free(&space->reaches);
 }

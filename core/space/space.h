@@ -22,6 +22,7 @@ typedef struct KeelSpace {
     size_t indexed_movers;
     KeelPointIndex index; // for core/space/query.h
     KeelSizeClasses sizes;
+    KeelSizeClasses reaches; // from how far away bodies are noticed; only a server has any
 } KeelSpace;
 
 // The actor's slot is free, or the one after the last. It starts indexed, still and unwatched.
@@ -50,6 +51,9 @@ void keel_space_set_watched(KeelSpace *space, uint32_t slot, bool is_watched);
 
 // Gives the body a size, or another. False when out of memory.
 bool keel_space_set_footprint(KeelSpace *space, uint32_t slot, KeelVec2 half, bool is_round);
+
+// Gives the body a reach, as keel_footprint_set_reach does. False when out of memory.
+bool keel_space_set_reach(KeelSpace *space, uint32_t slot, double reach, bool is_apart);
 
 KeelVec3 keel_space_velocity(const KeelSpace *space, uint32_t slot);
 

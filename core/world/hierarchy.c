@@ -153,6 +153,16 @@ static void update_watch(KeelWorld *world, const KeelActor *actor)
     keel_space_set_watched(&world->space, keel_reference_slot(actor->id), has_family);
 }
 
+// An actor's relevancy may be that of any ancestor.
+static void tell_network(KeelWorld *world, KeelActor *root)
+{
+    for (KeelActor *actor = root; actor; actor = keel_actor_walk(root, actor)) {
+        if (keel_actor_net(actor)) {
+            keel_net_actor_notify(world, keel_actor_net(actor), KEEL_NET_TIED);
+        }
+    }
+}
+
 static void set_parent(KeelWorld *world, KeelActor *child, KeelActor *parent)
 {
     KeelActor *former = child->extras->parent;
@@ -167,6 +177,9 @@ static void set_parent(KeelWorld *world, KeelActor *child, KeelActor *parent)
     }
     update_watch(world, child);
     keel_actor_update_activity(world, child);
+    if (world->net.observers.count > 0) {
+        tell_network(world, child);
+    }
 }
 
 static int count_levels(const KeelActor *actor)

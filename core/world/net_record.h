@@ -77,7 +77,7 @@ typedef enum KeelNetEvent {
     KEEL_NET_MADE,       // the rest of its actor may not have been built yet
     KEEL_NET_CONFIGURED, // its options have changed, of which dormancy is one
     KEEL_NET_OWNED,      // its owner has changed or gone, or that of an actor that owns it
-    KEEL_NET_TIED,       // its instigator has changed, or for whom it is forced
+    KEEL_NET_TIED,       // its instigator or an ancestor has changed, or for whom it is forced
     KEEL_NET_FLUSHED,
     KEEL_NET_GOING, // its actor is about to be freed, or to lose `net`
 } KeelNetEvent;
