@@ -10,6 +10,7 @@
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
 #include "core/world/net_ties.h"
+#include "bindings/modules/l_net_actor.h"
 
 /// A thing in the world. It lives until it is destroyed, and is always the same Lua value, so it
 /// can be a table's key. After that, any use but `id`, `is_valid` and `destroy` raises.
@@ -418,6 +419,7 @@ static const luaL_Reg own_methods[] = {
 static const luaL_Reg *const method_lists[] = {
     own_methods,
     actor_component_methods,
+    actor_net_methods,
     actor_overlap_methods,
     actor_prefab_methods,
 };

@@ -1,11 +1,14 @@
 /// Hosting and joining a game. The same scripts run alone, on a server and on its clients.
 /// @module net
+/// @field distance_relevancy boolean false makes actors relevant at any distance; starts true
+/// @field relevancy_timeout number seconds until an irrelevant actor ends on a client; starts at 2
 
 #include "bindings/net/network_private.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
 #include "bindings/world/players.h"
+#include "bindings/modules/l_net_actor.h"
 
 enum { LEAST_BANDWIDTH = 1000, MOST_BANDWIDTH = 16 << 20 };
 
@@ -220,5 +223,6 @@ int open_net(lua_State *L)
         {NULL, NULL},
     };
     luaL_newlib(L, functions);
+    net_add_relevancy(L);
     return 1;
 }

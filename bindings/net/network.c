@@ -2,6 +2,7 @@
 #include "bindings/net/network_private.h"
 #include "bindings/net/roster.h"
 #include "bindings/world/players.h"
+#include "bindings/world/component_access.h"
 
 #include <stdio.h>
 
@@ -156,6 +157,7 @@ KeelStatus net_listen(Runtime *runtime, const NetListenOptions *options, KeelErr
     runtime->network->run.trusts_names = options->trusts_names;
     features_open(runtime);
     if (options->is_dedicated) {
+        components_set_machine(runtime, KEEL_MACHINE_DEDICATED);
         players_dismiss_me(runtime);
     }
     return KEEL_OK;
@@ -192,6 +194,7 @@ KeelStatus net_connect(Runtime *runtime, const NetConnectOptions *options, KeelE
     }
     memcpy(runtime->network->identity.name, name, strlen(name) + 1);
     runtime->network->run.quits_if_refused = options->quits_if_refused;
+    components_set_machine(runtime, KEEL_MACHINE_CLIENT);
     players_dismiss_me(runtime);
     hold_while_joining(runtime);
     return KEEL_OK;
@@ -366,6 +369,7 @@ static void become_standalone(Runtime *runtime)
     const NetRun ended = network->run;
     KeelError reason = network->reason; // a script may begin and end another run
     stop(runtime);
+    components_set_machine(runtime, KEEL_MACHINE_HOST);
     if (ended.quits_if_refused && !ended.has_joined) {
         net_log(runtime, KEEL_LOG_ERROR, "cannot join: %s", reason.message);
         runtime_quit(runtime, 1);

@@ -79,8 +79,7 @@ void players_restore_me(Runtime *runtime)
     }
 }
 
-// Present or not.
-static KeelPlayer *check_known_player(lua_State *L, int argument)
+KeelPlayer *check_known_player(lua_State *L, int argument)
 {
     KeelReference reference = (uintptr_t)lua_touserdata(L, argument);
     const Runtime *runtime = package_of_vm(vm_of(L))->runtime;

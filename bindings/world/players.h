@@ -31,7 +31,8 @@ void players_restore_me(Runtime *runtime);
 // Calls `on_join` or `on_leave`, and changes nothing.
 void players_tell(Runtime *runtime, Callbacks *callbacks, KeelPlayer *player);
 
-// Raises unless the argument is a player who is present.
+// Each raises unless the argument is a player, who for the second must be present.
+KeelPlayer *check_known_player(lua_State *L, int argument);
 KeelPlayer *check_player(lua_State *L, int argument);
 
 // For the metatable that all light userdata share.
