@@ -1,6 +1,7 @@
 #include "bindings/modules/l_actor.h"
 
 #include "bindings/modules/l_component.h"
+#include "bindings/modules/l_net_actor.h"
 #include "bindings/modules/l_prefab.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/world/lifecycle.h"
@@ -10,7 +11,6 @@
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
 #include "core/world/net_ties.h"
-#include "bindings/modules/l_net_actor.h"
 
 /// A thing in the world. It lives until it is destroyed, and is always the same Lua value, so it
 /// can be a table's key. After that, any use but `id`, `is_valid` and `destroy` raises.

@@ -1,4 +1,5 @@
-// Fields of a module's table that live in C, so that all packages share them and writes are checked.
+// Fields of a module's table that live in C, so that all packages share them and writes are
+// checked.
 #pragma once
 
 #include "bindings/vm/vm.h"

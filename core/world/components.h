@@ -48,7 +48,7 @@ typedef struct KeelComponent {
     KeelOverrides overrides;     // what those marks cannot say
     KeelList dependants;         // for the layer above, which empties it before the component goes
     KeelReplication replication; // "default" leaves it to the type
-    KeelValue given; // see keel_component_keep_given
+    KeelValue given;             // see keel_component_keep_given
 } KeelComponent;
 
 // Makes the type known by its schema's name. Refuses a name that is taken.

@@ -51,7 +51,7 @@ typedef struct KeelActorExtras {
     KeelVec3 rotation;   // in world space, like `scale`
     KeelVec3 scale;
 
-    KeelActorId instigator;    // changed only by keel_actor_set_instigator
+    KeelActorId instigator; // changed only by keel_actor_set_instigator
     KeelNetActor *net;
     KeelList dependants;       // for the layer above, which empties it before the actor goes
     struct KeelOrigin *origin; // the prefab that it comes from; see `release_origin`

@@ -47,6 +47,22 @@ function test_an_override_without_a_target_is_kept_and_reported_once()
   lu.assertEquals(select(2, log:gsub("has lost its target", "")), 1, log)
 end
 
+function test_a_reload_gives_changes_and_takes_net()
+  local function version(net)
+    return ([[keel.prefab.define("room", { net = %s })
+      function show() print("=> " .. select(2, keel.net.relevancy(room, keel.players.me()))) end]]):format(
+      net
+    )
+  end
+  local shown, log = reload_each {
+    version "true",
+    version "{ always_relevant = true }",
+    version "{}",
+    version "nil",
+  }
+  lu.assertEquals(shown, { "distance", "always_relevant", "distance", "not_replicated" }, log)
+end
+
 function test_a_bad_patch_is_reported_and_spares_the_prefab()
   local result = support.run_script [[keel.prefab.define("a", { name = "good" })
     keel.prefab.patch("a", { name = "bad", children = { x = { prefab = "a" } } })
