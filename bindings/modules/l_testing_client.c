@@ -111,8 +111,8 @@ static int begin_waiting(lua_State *L, bool may_fail)
     return wait_for_join(L);
 }
 
-// Pushes the `setup` option as a packed call, which is empty if there is none.
-static int push_setup(lua_State *L)
+// A function of its own, so that its scratch buffer is closed before the task waits.
+static int pack_setup(lua_State *L)
 {
     KeelBuffer *call = push_scratch(L);
     if (!lua_isnil(L, 1)) {
@@ -120,6 +120,14 @@ static int push_setup(lua_State *L)
     }
     push_buffer_text(L, call);
     return 1;
+}
+
+// Pushes the `setup` option as a packed call, which is empty if there is none.
+static void push_setup(lua_State *L, int argument)
+{
+    lua_pushcfunction(L, pack_setup);
+    option_push(L, argument, "setup", LUA_TNONE);
+    lua_call(L, 1, 1);
 }
 
 /// Makes this runtime a server, starts a client, and waits until it has joined. The client has the
@@ -145,11 +153,9 @@ int l_testing_client(lua_State *L)
     if (network->clients.count == TEST_CLIENT_LIMIT) {
         raise_error(L, "a test has at most %d clients", TEST_CLIENT_LIMIT);
     }
+    push_setup(L, 2);
     KeelError error;
     check_result(L, test_network_listen(network, &error), &error);
-    lua_pushcfunction(L, push_setup);
-    option_push(L, 2, "setup", LUA_TNONE);
-    lua_call(L, 1, 1);
 
     TestClient **object = class_new(L, &client_class, sizeof(TestClient *), 0);
     TestClient *client = test_client_add(network, name, password);

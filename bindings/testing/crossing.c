@@ -40,7 +40,10 @@ static KeelStatus give_no_reference(void *context, KeelReferenceKind kind, KeelV
 static KeelCodec codec_of(lua_State *L)
 {
     Runtime *runtime = runtime_of(L);
-    //CODEC
+    KeelCodec shared = replicas_codec(runtime);
+    if (shared.to_id) {
+        return shared;
+    }
     return (KeelCodec){
         .schemas = &runtime->schemas,
         .to_id = give_no_id,
@@ -95,7 +98,7 @@ static void push_module_name(lua_State *L, int index)
 }
 
 // Pops the upvalue. A copy of a table would look like the original and not be it, so is refused.
-static void pack_upvalue(lua_State *L, int argument, const char *name, KeelBuffer *call)
+static void pack_upvalue(lua_State *L, const char *name, KeelBuffer *call)
 {
     int type = lua_type(L, -1);
     if (type <= LUA_TSTRING) {
@@ -110,7 +113,7 @@ static void pack_upvalue(lua_State *L, int argument, const char *name, KeelBuffe
         push_module_name(L, lua_gettop(L));
     }
     if (lua_isnil(L, -1)) {
-        raise_argument(L, argument,
+        raise_error(L,
                        "the function uses the local '%s', a %s, which the client cannot share; "
                        "pass it as an argument, or make it a global of the test's file",
                        name, lua_typename(L, type));
@@ -138,7 +141,7 @@ static void pack_function(lua_State *L, int argument, KeelBuffer *call)
     lua_pop(L, 1);
     const char *name = NULL;
     for (int i = 1; (name = lua_getupvalue(L, argument, i)); i++) {
-        pack_upvalue(L, argument, name, call);
+        pack_upvalue(L, name, call);
     }
 }
 
@@ -146,7 +149,7 @@ void crossing_pack_call(lua_State *L, int argument, int argument_count, KeelBuff
 {
     bool is_function = lua_isfunction(L, argument) && !lua_iscfunction(L, argument);
     if (!is_function && lua_type(L, argument) != LUA_TSTRING) {
-        raise_argument(L, argument, "Lua text or a function written in Lua expected, got %s",
+        raise_error(L, "the code must be Lua text or a function written in Lua, and is a %s",
                        luaL_typename(L, argument));
     }
     lua_pushboolean(L, is_function);

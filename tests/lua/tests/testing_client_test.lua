@@ -51,6 +51,23 @@ function test_a_function_takes_its_modules_and_plain_locals_along()
   end)
 end
 
+function test_actors_and_players_cross_as_the_other_sides_own()
+  local ann = testing.client "ann"
+  local near = keel.world.spawn { name = "near", net = {} }
+  local far = keel.world.spawn { position = { 900, 0 }, net = {} }
+  local plain = keel.world.spawn {}
+  testing.step()
+  lu.assertTrue(ann:eval("return ... == keel.world.find 'near'", near))
+  lu.assertEquals(ann:eval "return { keel.world.find 'near' }", { near })
+  lu.assertEquals(ann:eval "return keel.players.me()", ann.player)
+  lu.assertTrue(ann:eval(function()
+    return near:is_valid() and far == nil and plain == nil
+  end))
+  ann:disconnect()
+  testing.step(3)
+  lu.assertTrue(ann:eval("return ... == nil", near))
+end
+
 function test_what_cannot_cross_or_run_raises()
   local ann = testing.client "ann"
   refusal("on the client 'ann': eval:1: sunk", ann.eval, ann, "error 'sunk'")
