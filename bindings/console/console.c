@@ -31,6 +31,7 @@ static void prepare_state(lua_State *L)
     add_desk_natives(L);
     add_listing_natives(L);
     add_world_natives(L);
+    add_net_natives(L);
     add_guest_natives(L);
     lua_setfield(L, -2, "console.natives");
     lua_pop(L, 1);

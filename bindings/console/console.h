@@ -37,4 +37,5 @@ void console_tap_output(Console *console);
 void add_desk_natives(lua_State *L);    // for the package `keel`
 void add_listing_natives(lua_State *L); // likewise
 void add_world_natives(lua_State *L);   // likewise
+void add_net_natives(lua_State *L);     // likewise
 void add_guest_natives(lua_State *L);   // for any package

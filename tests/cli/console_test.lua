@@ -399,6 +399,31 @@ function test_the_manuals_transcript()
   game:finish()
 end
 
+function test_relevancy_is_explained_for_each_player()
+  local server = start(
+    [[
+      keel.world.spawn { name = "near", net = {} }
+      keel.world.spawn { name = "far", position = { 900, 0 }, net = {} }
+      keel.world.spawn { name = "plain" }
+    ]],
+    {},
+    "--headless",
+    "--listen=0"
+  )
+  lu.assertEquals(server:say ":relevancy", "no clients\n")
+  local port = server.process:stderr():match "127%.0%.0%.1:(%d+)"
+  local client = start("", {}, "--headless", "--connect=" .. port, "--name=ann")
+  client:say "while not players.me() or loading.has_holds() do task.wait(0.01) end"
+  lu.assertStrMatches(server:say ":relevancy near", ".*\nann +yes +distance +current +.* s ago\n")
+  lu.assertStrMatches(server:say ":relevancy far", ".*\nann +no +distance +absent +%-\n")
+  lu.assertStrContains(server:say(":relevancy far", "--json"), '"relevant":false')
+  lu.assertStrMatches(server:say ":relevancy", ".*\nann +%d+ of %d+ .*")
+  lu.assertStrContains(server:refuse ":relevancy plain", "is not replicated")
+  lu.assertStrContains(client:refuse ":relevancy", "the server decides")
+  client:finish()
+  server:finish()
+end
+
 function test_actors_are_listed_and_inspected()
   local game = start [[
     keel.world.component { name = "Loot", fields = { { "gold", 1 } } }

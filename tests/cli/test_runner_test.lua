@@ -25,6 +25,29 @@ local function assert_summary(result, status, summary, ...)
   end
 end
 
+function test_what_goes_wrong_on_a_client_fails_the_test()
+  local result = run_tests [[
+    function test_raises()
+      testing.client("ann"):eval "keel.task.after(0.1, function() error 'sunk' end)"
+      testing.advance(1)
+    end
+    function test_quits()
+      testing.client("bob"):eval "keel.app.quit()"
+      testing.step()
+    end
+    function test_setup() testing.client("cy", { setup = "error 'early'" }) end
+    function test_passes() testing.client "dee" end
+  ]]
+  assert_summary(
+    result,
+    1,
+    "1 passed, 3 failed",
+    "on the client 'ann': eval:1: sunk",
+    "on the client 'bob': app.quit",
+    "on the client 'cy': eval:1: early"
+  )
+end
+
 local MIXED = [[
   function test_passes() end
   function test_fails() lu.assertEquals(1, 2) end

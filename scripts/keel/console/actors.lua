@@ -74,7 +74,7 @@ end
 ---@param session console.Session
 ---@param word string an id, a name, a path of names, or an expression
 ---@return keel.Actor
-local function choose(session, word)
+function actors.choose(session, word)
   local id = math.tointeger(tonumber(word))
   local named = not id and not word:find "[*?[{]" and find_all(word, 1)[1]
   local actor = id and natives.actor_with_id(id)
@@ -102,7 +102,7 @@ end
 ---@param word string
 ---@return string, console.Actor
 function actors.inspect(session, word)
-  local actor = choose(session, word)
+  local actor = actors.choose(session, word)
   local about = describe(actor, true)
   about.overrides = actor:overrides()
   local rows = {}

@@ -8,6 +8,7 @@ local json = require "console.guest.json"
 local listings = require "console.listings"
 local natives = require "console.natives"
 local profile = require "console.profile"
+local relevancy = require "console.relevancy"
 local settings = require "keel.settings"
 local text = require "console.text"
 local watches = require "console.watches"
@@ -152,6 +153,12 @@ local COMMANDS = {
     about = "Shows an actor, by id, name or expression, with its fields and overrides",
     takes_code = true,
     run = actors.inspect,
+  },
+  relevancy = {
+    argument = "[ACTOR]",
+    about = "Says for each player whether an actor is relevant, and why; alone, lists the clients",
+    takes_code = true,
+    run = relevancy.run,
   },
   release = {
     argument = "ID",

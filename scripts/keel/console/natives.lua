@@ -157,4 +157,33 @@ function natives.actor_with_id(id) end
 ---@return console.Actor
 function natives.describe_actor(actor, wants_fields) end
 
+---@class console.Connection
+---@field player keel.Player nil on a client
+---@field actors integer how many the player has; nil on a client
+---@field round_trip number seconds
+---@field sent number bytes a second
+---@field received number
+---@field backlog integer bytes
+
+---@class console.Network
+---@field address string?
+---@field last_reason string why it last became standalone, or ""
+---@field actors integer those with `net`
+---@field connections console.Connection[]
+
+---@return console.Network
+function natives.network() end
+
+---@class console.Copy
+---@field has_it boolean
+---@field is_dormant boolean
+---@field is_behind boolean
+---@field age number seconds since something was sent
+
+--- What a player's client has of an actor. Nil for a player at this machine.
+---@param actor keel.Actor
+---@param player keel.Player
+---@return console.Copy?
+function natives.describe_copy(actor, player) end
+
 return natives

@@ -6,6 +6,7 @@ local draw = require "keel.draw"
 local loading = require "keel.loading"
 local mods = require "keel.mods"
 local natives = require "screens.debugger_natives"
+local net = require "keel.net"
 local players = require "keel.players"
 local profile = require "keel.profile"
 local text = require "console.text"
@@ -262,10 +263,39 @@ local function describe_frame(lines)
   end
 end
 
+---@param lines string[]
+---@param connection console.Connection
+local function describe_connection(lines, connection)
+  local name = connection.player and connection.player.name:gsub("%s", " ") or "Server"
+  add(lines, "# %s\t%.0f ms", name, connection.round_trip * 1000)
+  if connection.actors then
+    add(lines, "Actors\t%d", connection.actors)
+  end
+  add(lines, "Sent\t%.1f KiB/s", connection.sent / 1024)
+  add(lines, "Received\t%.1f KiB/s", connection.received / 1024)
+  add(lines, "Backlog\t%.1f KiB", connection.backlog / 1024)
+end
+
+---@param lines string[]
+local function describe_network(lines)
+  local network = console.network()
+  add(lines, "Mode\t%s", net.mode())
+  if network.address then
+    add(lines, "Address\t%s", network.address)
+  elseif network.last_reason ~= "" then
+    add(lines, "Ended: %s", (network.last_reason:gsub("%s", " ")))
+  end
+  add(lines, "Replicated actors\t%d", network.actors)
+  for _, connection in ipairs(network.connections) do
+    describe_connection(lines, connection)
+  end
+end
+
 ---@type debugger.Category[]
 return {
   { name = "Loading", describe = describe_loading },
   { name = "World", describe = describe_world },
   { name = "Mods", describe = describe_mods },
   { name = "Frame", describe = describe_frame, tick = time_frame, figure = draw_graph },
+  { name = "Network", describe = describe_network },
 }

@@ -15,17 +15,35 @@ local function shown_text()
   return table.concat(texts, "|")
 end
 
+client_text = shown_text
+
 function test_each_category_shows_its_facts()
   keel.loading.add_hold("maps"):release()
   keel.task.every(1, function() end)
   lu.assertEquals(shown_text(), "")
   press "f3"
-  for _, fact in ipairs { "0|Holds", "0|Actors", "running", "1|Timers" } do
+  for _, fact in ipairs { "0|Holds", "0|Actors", "running", "1|Timers", "standalone|Mode" } do
     lu.assertStrContains(shown_text(), fact)
     press "f4"
   end
   press "f3"
   lu.assertEquals(shown_text(), "")
+end
+
+function test_the_network_category_shows_each_connection()
+  keel.world.spawn { net = {} }
+  keel.world.spawn { position = { 900, 0 }, net = {} }
+  local ann = testing.client("ann", { latency = 0.05 })
+  local keys = { "f3", "f4", "f4", "f4", "f4" }
+  for _, key in ipairs(keys) do
+    ann:eval("keel.testing.key(...)", key)
+    press(key)
+  end
+  lu.assertStrMatches(shown_text(), ".*server|Mode.*100 ms|ann|%d+|Actors|.*KiB/s|Sent.*")
+  lu.assertStrMatches(ann:eval "return client_text()", ".*client|Mode.*100 ms|Server|.*")
+  keel.net.kick(ann.player, "out of time")
+  testing.step(10)
+  lu.assertStrContains(ann:eval "return client_text()", "out of time")
 end
 
 function test_a_category_runs_only_while_it_is_chosen()
@@ -35,7 +53,7 @@ function test_a_category_runs_only_while_it_is_chosen()
     return { "Left\t12" }
   end)
   press "f3"
-  for _ = 1, 4 do
+  for _ = 1, 5 do
     lu.assertStrContains(shown_text(), "Waves")
     lu.assertEquals(calls, 0)
     press "f4"
