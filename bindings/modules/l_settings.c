@@ -49,7 +49,7 @@ static const char *option_name(lua_State *L, const char *name)
 /// @field fields? table[] each `{ key, default, option = value }`
 /// @field page? string the package's title by default
 /// @field topic? string follows from the names by default
-/// @field scope? "user" for a personal preference, which is always saved to the user's file
+/// @field scope? "user"|"server" always saved to the user's file; or the server's on its clients
 
 /// Adds a block of settings, which lasts as long as its package. Read and write the result like a
 /// table: each write is checked, announced and saved.
@@ -58,7 +58,8 @@ static const char *option_name(lua_State *L, const char *name)
 static int l_settings_define(lua_State *L)
 {
     static const char *const OPTIONS[] = {"name", "fields", "page", "topic", "scope", NULL};
-    static const char *const SCOPES[] = {"user", NULL};
+    enum { USER, SERVER };
+    static const char *const SCOPES[] = {[USER] = "user", [SERVER] = "server", NULL};
     luaL_checktype(L, 1, LUA_TTABLE);
     check_options(L, 1, OPTIONS);
     option_require(L, 1, "name");
@@ -69,10 +70,12 @@ static int l_settings_define(lua_State *L)
         .schemas = &package->runtime->schemas,
         .is_stored_whole = true,
     };
+    int scope = option_choice(L, 1, "scope", SCOPES, -1);
     KeelBlockDefinition definition = {
         .page = option_name(L, "page"),
         .topic = option_name(L, "topic"),
-        .is_personal = option_choice(L, 1, "scope", SCOPES, -1) == 0,
+        .is_personal = scope == USER,
+        .is_shared = scope == SERVER,
         .hooks = &block_hooks,
     };
     option_push(L, 1, "fields", LUA_TTABLE);

@@ -4,6 +4,7 @@
 #include "bindings/runtime/tasks.h"
 #include "bindings/runtime/tracing.h"
 #include "bindings/runtime/watchdog.h"
+#include "bindings/values/references.h"
 #include "bindings/vm/arguments.h"
 
 typedef struct Listener {
@@ -18,6 +19,7 @@ typedef struct Delivery {
     PushArguments push;
     void *context;
     const char *channel; // follows the arguments of a message
+    KeelReference sender; // follows the channel, unless it is 0
     bool as_task;
     const Package *only; // or NULL for every package
 } Delivery;
@@ -69,6 +71,10 @@ static void deliver(lua_State *L, void *context)
     int count = delivery->push ? delivery->push(L, delivery->context) : 0;
     if (delivery->channel) {
         lua_pushstring(L, delivery->channel);
+        count++;
+    }
+    if (delivery->sender != 0) {
+        push_reference(L, delivery->sender);
         count++;
     }
     // Whatever `push` left below its results stays out of the way.
@@ -162,12 +168,17 @@ KeelStatus callbacks_spawn(Runtime *runtime, Callbacks *callbacks)
 
 KeelStatus messages_send(Runtime *runtime, const char *channel, PushArguments push, void *context)
 {
+    return messages_send_from(runtime, 0, channel, push, context);
+}
+
+KeelStatus messages_send_from(Runtime *runtime, KeelReference sender, const char *channel, PushArguments push, void *context)
+{
     KeelTurns *turns = &runtime->dispatch_turns;
     size_t first = turns->count;
     if (!keel_channels_gather(runtime->memory, &runtime->channels, channel, turns)) {
         return KEEL_NO_MEMORY;
     }
-    Delivery delivery = {.push = push, .context = context, .channel = channel};
+    Delivery delivery = {.push = push, .context = context, .channel = channel, .sender = sender};
     return dispatch(runtime, first, delivery);
 }
 

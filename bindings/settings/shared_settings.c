@@ -42,6 +42,12 @@ KeelSettings *settings_of(lua_State *L)
     return state->settings;
 }
 
+KeelSettings *settings_open(Runtime *runtime)
+{
+    SettingsState *state = runtime_state(runtime, &settings_module);
+    return runtime->game && open_settings(runtime, state) == KEEL_OK ? state->settings : NULL;
+}
+
 KeelBlock *check_block(lua_State *L, int argument)
 {
     const char *id = check_text(L, argument);

@@ -18,6 +18,9 @@ typedef struct SettingsState {
 // Makes them on first use.
 KeelSettings *settings_of(lua_State *L);
 
+// The same without raising: NULL without a game, or without memory.
+KeelSettings *settings_open(Runtime *runtime);
+
 // A block by its id, where a bare name is the caller's own.
 KeelBlock *check_block(lua_State *L, int argument);
 

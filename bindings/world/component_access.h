@@ -37,6 +37,9 @@ KeelComponent *component_of_self(lua_State *L, int index);
 bool component_push_method(lua_State *L, const KeelComponentType *type, const char *name);
 bool component_push_bare_method(lua_State *L, const KeelComponentType *type, const char *name);
 
+// The same, passing over outer wrappers only.
+bool component_push_inner_method(lua_State *L, const KeelComponentType *type, const char *name);
+
 // Calls the method, if the component has it, from anywhere. An error is reported, and gives false.
 // `push` gives the arguments after `self`, and may be NULL.
 bool component_call(KeelComponent *component, const char *name, PushArguments push, void *context);
@@ -56,6 +59,7 @@ typedef struct MethodWrapper {
     KeelLink in_type; // in no list once the type has gone; a reload keeps it
     const char *name; // borrowed
     lua_CFunction function;
+    bool is_outer; // it comes before the others, and goes on with component_push_inner_method
 } MethodWrapper;
 
 // The wrapper is the caller's, and stays put until it is taken off. That is harmless when repeated.

@@ -51,18 +51,24 @@ _Noreturn static void refuse_dead(lua_State *L)
                 push_label(L, NULL));
 }
 
-static const MethodWrapper *find_wrapper(const KeelComponentType *type, const char *name)
+static const MethodWrapper *find_wrapper(const KeelComponentType *type, const char *name, bool takes_outer)
 {
+    const MethodWrapper *inner = NULL;
     for (; type; type = type->parent) {
         for (KeelLink *link = ((const ComponentType *)type)->wrappers.first; link;
              link = link->next) {
             const MethodWrapper *wrapper = KEEL_CONTAINER(link, MethodWrapper, in_type);
-            if (strcmp(wrapper->name, name) == 0) {
+            if (strcmp(wrapper->name, name) != 0) {
+                continue;
+            }
+            if (!wrapper->is_outer) {
+                inner = wrapper;
+            } else if (takes_outer) {
                 return wrapper;
             }
         }
     }
-    return NULL;
+    return inner;
 }
 
 // Replaces the name on top of the stack. The closure is kept, so that a call makes no garbage.
@@ -90,7 +96,7 @@ static void look_up_closure(lua_State *L, lua_CFunction function)
 int self_look_up(lua_State *L, const ComponentType *type)
 {
     bool is_name = lua_type(L, -1) == LUA_TSTRING;
-    const MethodWrapper *wrapper = is_name ? find_wrapper(&type->core, lua_tostring(L, -1)) : NULL;
+    const MethodWrapper *wrapper = is_name ? find_wrapper(&type->core, lua_tostring(L, -1), true) : NULL;
     if (wrapper) {
         look_up_closure(L, wrapper->function);
         return LUA_TFUNCTION;
@@ -125,6 +131,17 @@ bool component_push_bare_method(lua_State *L, const KeelComponentType *type, con
     int found = lua_getfield(L, -1, name);
     lua_remove(L, -2);
     return keep_if_method(L, found);
+}
+
+bool component_push_inner_method(lua_State *L, const KeelComponentType *type, const char *name)
+{
+    const MethodWrapper *wrapper = find_wrapper(type, name, false);
+    if (!wrapper) {
+        return component_push_bare_method(L, type, name);
+    }
+    lua_pushstring(L, name);
+    lua_pushcclosure(L, wrapper->function, 1);
+    return true;
 }
 
 // Whether argument 2 names a declared field.

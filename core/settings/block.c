@@ -80,6 +80,7 @@ static KeelStatus fill(KeelBlock *block, KeelBlockDefinition definition, KeelErr
         return keel_fail_memory(error);
     }
     block->is_personal = definition.is_personal;
+    block->is_shared = definition.is_shared;
     block->owner = (KeelOwner){
         .context = block, .written = note_write, .outlasts_world = true, .hooks = definition.hooks};
     keel_node_set_owner(block->values.node, &block->owner);

@@ -9,6 +9,7 @@ typedef enum KeelLayer {
     KEEL_LAYER_PROJECT,
     KEEL_LAYER_USER,
     KEEL_LAYER_OVERRIDE, // the command line's
+    KEEL_LAYER_SERVER,   // a client's, while it is connected
     KEEL_LAYER_COUNT,
     KEEL_FILE_LAYER_COUNT = KEEL_LAYER_OVERRIDE,
 } KeelLayer;
@@ -36,6 +37,7 @@ typedef struct KeelBlockDefinition {
     const char *page;
     const char *topic;
     bool is_personal;  // always saved to the user's file
+    bool is_shared;    // a server's values hold on its clients
     const void *hooks; // for the struct's owner, whose context is the block
 } KeelBlockDefinition;
 
@@ -50,6 +52,7 @@ struct KeelBlock {
     char *page;
     char *topic;
     bool is_personal;
+    bool is_shared;
 
     KeelValue values; // the struct that scripts read and write
     KeelOwner owner;

@@ -57,6 +57,9 @@ static KeelStatus show_value(KeelSetting *setting, KeelValue value, KeelError *e
 static KeelStatus prepare(const Edit *edit, KeelValue *texts, KeelError *error)
 {
     KeelSettings *settings = edit->setting->block->settings;
+    if (edit->target < KEEL_FILE_LAYER_COUNT && edit->setting->layers.is_set[KEEL_LAYER_SERVER]) {
+        return keel_fail(error, KEEL_REFUSED, "is the server's to change while you are connected");
+    }
     if (!keel_array_reserve(settings->memory, &settings->changes, settings->changes.count + 1) ||
         !keel_array_reserve(settings->memory, &settings->history, settings->history.count + 1)) {
         return KEEL_NO_MEMORY;

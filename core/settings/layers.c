@@ -3,6 +3,7 @@
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/settings/edits.h"
+#include "core/settings/server_layer.h"
 #include "core/settings/spelling.h"
 
 enum { STRAY_LINE_LIMIT = 20 }; // warnings, in case the file is something else altogether
@@ -235,6 +236,9 @@ static KeelStatus read_layers(KeelBlock *block, bool is_new, KeelError *error)
     KeelStatus status = is_read ? KEEL_OK : keel_fail_memory(error);
     for (size_t i = 0; i < count; i++) {
         KeelSetting *setting = &block->items[i];
+        if (status == KEEL_OK && !keel_setting_read_server_layer(setting, &readings[i].layers)) {
+            status = keel_fail_memory(error);
+        }
         KeelLayers layers = readings[i].layers;
         const KeelSetting *newer = keel_setting_counterpart(setting, block->successor);
         if (setting->layers.is_set[KEEL_LAYER_OVERRIDE] && !(newer && newer->is_edited)) {

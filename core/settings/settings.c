@@ -76,6 +76,7 @@ void keel_settings_free(KeelSettings *settings)
     keel_array_free(&settings->changes);
     keel_array_free(&settings->history);
     keel_map_free(&settings->blocks_by_section);
+    keel_value_release(settings->server_texts);
     keel_free(settings->is_override_used);
     keel_free(settings);
 }

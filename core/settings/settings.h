@@ -58,6 +58,7 @@ typedef struct KeelSettings {
 
     bool *is_override_used;
     bool has_bad_override;
+    KeelValue server_texts; // see server_layer.h; a table by "PACKAGE:BLOCK.KEY", or nil
 
     KeelList written;                      // settings whose writes are not yet committed
     KEEL_ARRAY(KeelSettingChange) changes; // not yet announced, oldest first
