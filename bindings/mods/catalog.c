@@ -24,6 +24,7 @@ void catalog_set_state(Catalog *catalog, Mod *mod, ModState state, const char *r
     keel_free(mod->reason);
     mod->reason = copy;
     mod->state = state;
+    mod->is_stop_told = false;
 }
 
 // The version of the game or of Keel, if the name is theirs.

@@ -28,6 +28,7 @@ typedef struct Mod {
     ModSource source;
     ModState state;
     char *reason; // why it is skipped or stopped, or NULL
+    bool is_stop_told; // to the other machines of a network game; a new state clears it
 
     // The catalog's own notes.
     size_t place; // when the mods were sorted

@@ -36,4 +36,7 @@ typedef enum KeelMessageKind {
 
     // Calls, relayed messages, settings and mods.
     KEEL_MESSAGE_CALL = 80,
+    KEEL_MESSAGE_RELAY,
+    KEEL_MESSAGE_SETTING,
+    KEEL_MESSAGE_MOD_STOPPED,
 } KeelMessageKind;

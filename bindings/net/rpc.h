@@ -1,0 +1,12 @@
+// Calls of components' methods between machines.
+#pragma once
+
+#include "bindings/net/network.h"
+
+extern const NetFeature rpc_feature;
+
+// The MethodWrapper function of every declared method.
+int rpc_route(lua_State *L);
+
+// For the table of keel.net.
+int l_net_caller(lua_State *L);
