@@ -247,13 +247,3 @@ const NetFeature rpc_feature = {
     .last_kind = KEEL_MESSAGE_CALL,
     .receive = receive_call,
 };
-
-/// While an rpc to the server runs, or its `validate`: the player who called it. For a call that
-/// the server makes itself, that is its own player, if it has one. Otherwise nil.
-/// @function net.caller
-/// @return keel.Player? player
-int l_net_caller(lua_State *L)
-{
-    push_reference(L, exchange_of(runtime_of(L))->caller);
-    return 1;
-}

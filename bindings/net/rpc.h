@@ -7,6 +7,3 @@ extern const NetFeature rpc_feature;
 
 // The MethodWrapper function of every declared method.
 int rpc_route(lua_State *L);
-
-// For the table of keel.net.
-int l_net_caller(lua_State *L);

@@ -64,7 +64,9 @@ static void list_setting(const KeelSetting *setting, KeelBuffer *out)
     if (is_changed) {
         note_value(&notes, "default ", field->initial);
     }
-    if (setting->layers.is_set[KEEL_LAYER_OVERRIDE]) {
+    if (setting->layers.is_set[KEEL_LAYER_SERVER]) {
+        begin_note(&notes, "from the server");
+    } else if (setting->layers.is_set[KEEL_LAYER_OVERRIDE]) {
         begin_note(&notes, "from --set");
     }
     if (notes.size > 0) {

@@ -2,6 +2,7 @@
 #include "core/settings/layers.h"
 #include "core/settings/listing.h"
 #include "core/settings/saving.h"
+#include "core/settings/server_layer.h"
 #include "core/settings/spelling.h"
 #include "core/value/json.h"
 #include "core/value/table.h"
@@ -28,6 +29,7 @@ typedef struct Game {
     KeelSchemas schemas;
     KeelSchema *schema;
     const char *override;
+    bool is_shared;
     KeelSettings *settings;
     KeelBlock *block;
 } Game;
@@ -86,7 +88,7 @@ static KeelStatus try_start(Game *game)
         .override_count = game->override != NULL,
     };
     KeelStatus status = keel_settings_new(game->memory, options, &game->settings);
-    KeelBlockDefinition definition = {.schema = game->schema};
+    KeelBlockDefinition definition = {.schema = game->schema, .is_shared = game->is_shared};
     return status == KEEL_OK
                ? keel_settings_define(game->settings, game->memory, definition, &game->block, NULL)
                : status;
@@ -398,6 +400,47 @@ static void reloading_applies_differences_under_overrides(void **state)
     close_game(&game);
 }
 
+static void impose(Game *game, const char *key, const char *value)
+{
+    KeelValue name = test_string(game->memory, key);
+    KeelValue text = test_string(game->memory, value);
+    assert_int_equal(keel_settings_impose(game->settings, name, text, NULL), KEEL_OK);
+    keel_value_release(name);
+    keel_value_release(text);
+}
+
+static void a_servers_values_cover_the_clients_own_and_are_never_saved(void **state)
+{
+    Game game;
+    open_game(&game, *state);
+    game.is_shared = true;
+    game.override = "block.B=9";
+    fake_disk_write(game.disk, USER, "[game:Block]\na = 4\n");
+    start(&game);
+    impose(&game, "game:Block.a", "7");
+    impose(&game, "game:Block.b", "8");
+    impose(&game, "game:Block.on", "perhaps");
+    impose(&game, "other:Block.a", "1");
+    assert_announced(&game, (int64_t[]){4, 9}, (int64_t[]){7, 8});
+    assert_logged(&game, "the server's value is ignored: game:Block.on");
+
+    assert_int_equal(keel_setting_assign(&game.block->items[A], "1", NULL), KEEL_REFUSED);
+    assert_int_equal(keel_settings_save(game.settings, NULL), KEEL_OK);
+    assert_string_equal(fake_disk_text(game.disk, USER), "[game:Block]\na = 4\n");
+    fake_disk_write(game.disk, USER, "[game:Block]\na = 5\n");
+    assert_int_equal(keel_settings_reload(game.settings, NULL), KEEL_OK);
+    assert_int_equal(get(&game, A).integer, 7);
+
+    assert_int_equal(keel_settings_lift(game.settings, NULL), KEEL_OK);
+    assert_announced(&game, (int64_t[]){7, 8}, (int64_t[]){5, 9});
+
+    game.is_shared = false;
+    start(&game);
+    impose(&game, "game:Block.a", "7");
+    assert_int_equal(get(&game, A).integer, 5);
+    close_game(&game);
+}
+
 static void only_the_edits_of_others_are_reloaded(void **state)
 {
     Game game;
@@ -600,6 +643,7 @@ int main(void)
         MEMORY_TEST(the_history_has_a_limit),
         MEMORY_TEST(changes_agree_with_a_model_across_restarts),
         MEMORY_TEST(reloading_applies_differences_under_overrides),
+        MEMORY_TEST(a_servers_values_cover_the_clients_own_and_are_never_saved),
         MEMORY_TEST(only_the_edits_of_others_are_reloaded),
         MEMORY_TEST(a_block_is_replaced_or_comes_back),
         MEMORY_TEST(every_allocation_may_fail),

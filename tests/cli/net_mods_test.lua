@@ -1,0 +1,99 @@
+local lu = require "luaunit"
+local support = require "tests.cli.support"
+
+-- Runs `body` as the one test of a game with these mods, after the client `ann` has joined.
+local function run_test(mods, body)
+  local prelude = [[
+    local lu, testing = require "luaunit", keel.testing
+    local function state(client, name)
+      return client:eval(([=[
+        for _, mod in ipairs(keel.mods.list()) do
+          if mod.name == %q then return mod.state, mod.reason end
+        end
+      ]=]):format(name))
+    end
+    function test_it()
+      local ann = testing.client "ann"
+      ann:eval "keel.net.on_disconnect(function(why) reason = why end)"
+  ]]
+  local game = support.write_tree {
+    ["mod.ini"] = "name = base\nversion = 1.0.0\n",
+    ["init.lua"] = "",
+    ["tests/it_test.lua"] = prelude .. body .. " end",
+  }
+  local arguments = { "test", game }
+  for _, mod in ipairs(mods) do
+    table.insert(arguments, "--mod")
+    table.insert(
+      arguments,
+      support.write_tree {
+        ["mod.ini"] = ("name = %s\nversion = 1.0.0\n%s\n"):format(mod[1], mod[2] or ""),
+        ["init.lua"] = mod[3] or "",
+      }
+    )
+  end
+  local result = support.run(arguments)
+  lu.assertEquals(result.status, 0, result.stdout .. result.stderr)
+  return result.stdout .. result.stderr
+end
+
+function test_a_mod_stopped_on_the_server_stops_on_its_clients()
+  run_test(
+    { { "weather" }, { "storms", "depends = weather" }, { "hud", "side = client" } },
+    [[
+      keel.mods.unload "weather"
+      keel.mods.unload "hud"
+      testing.step(5)
+      local weather, why = state(ann, "weather")
+      lu.assertEquals({ weather, (state(ann, "storms")) }, { "stopped", "stopped" })
+      lu.assertStrContains(why, "it stopped on the server: the game unloaded it")
+      lu.assertEquals(state(ann, "hud"), "loaded")
+      lu.assertEquals(ann:eval "return keel.net.mode()", "client")
+
+      local late = testing.client "late"
+      testing.step(5)
+      lu.assertEquals(state(late, "weather"), "stopped")
+      lu.assertEquals(late:eval "return keel.net.mode()", "client")
+    ]]
+  )
+end
+
+function test_a_client_leaves_when_a_shared_mod_stops_there()
+  run_test(
+    { { "weather" }, { "hud", "side = client" } },
+    [[
+      ann:eval "keel.mods.unload 'hud'"
+      testing.step(5)
+      lu.assertEquals(ann:eval "return keel.net.mode()", "client")
+      ann:eval "keel.mods.unload 'weather'"
+      testing.step(5)
+      lu.assertEquals(ann:eval "return keel.net.mode()", "standalone")
+      lu.assertStrContains(ann:eval "return reason", "weather was stopped on the client: the game")
+    ]]
+  )
+end
+
+function test_calls_from_another_package_are_routed_and_a_drop_is_told()
+  local guns = [[
+    local Gun = keel.world.component { name = "Gun", rpc = { fire = { to = "server" } } }
+    function Gun:fire(angle) keel.messages.send("Fired", { angle, keel.net.caller() }) end
+  ]]
+  local output = run_test(
+    { { "guns", "", guns } },
+    [[
+      local fired = testing.record "Fired"
+      local gun = { ["guns:Gun"] = {} }
+      keel.world.spawn { name = "own", components = gun, net = { owner = ann.player } }
+      keel.world.spawn { name = "other", components = gun, net = {} }
+      testing.step(5)
+      ann:eval "keel.world.find('own'):get('guns:Gun'):fire(1)"
+      ann:eval "for _ = 1, 100 do keel.world.find('other'):get('guns:Gun'):fire(2) end"
+      testing.step(5)
+      lu.assertEquals(fired, { { 1, ann.player } })
+    ]]
+  )
+  local _, count = output:gsub("is dropped: this client does not own", "")
+  lu.assertEquals(count, 20, output)
+end
+
+support.main()
