@@ -27,7 +27,7 @@ typedef struct Mod {
     KeelFiles *files; // NULL if it cannot be read, and once a runtime has tried it
     ModSource source;
     ModState state;
-    char *reason; // why it is skipped or stopped, or NULL
+    char *reason;      // why it is skipped or stopped, or NULL
     bool is_stop_told; // to the other machines of a network game; a new state clears it
 
     // The catalog's own notes.

@@ -58,7 +58,8 @@ static bool send_missing_actors(const Parcel *parcel, KeelConnection *connection
     const KeelWorld *world = &parcel->runtime->world->core;
     bool has_sent = false;
     for (size_t i = 0; i < parcel->actors.count; i++) {
-        KeelActor *actor = replicated_whole(world, keel_world_actor(world, parcel->actors.items[i]));
+        KeelActor *actor =
+            replicated_whole(world, keel_world_actor(world, parcel->actors.items[i]));
         if (actor && !interest_has(connection, actor)) {
             has_sent |= interest_send_now(parcel->runtime, connection, actor);
         }

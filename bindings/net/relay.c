@@ -11,7 +11,8 @@
 
 typedef enum Audience { TO_SERVER, TO_CLIENTS, TO_PLAYER } Audience;
 
-static const char *const AUDIENCE_NAMES[] = {[TO_SERVER] = "server", [TO_CLIENTS] = "clients", NULL};
+static const char *const AUDIENCE_NAMES[] = {
+    [TO_SERVER] = "server", [TO_CLIENTS] = "clients", NULL};
 
 typedef struct Letter {
     KeelRelay relay;
@@ -202,7 +203,8 @@ static KeelStatus receive_letter(Runtime *runtime, KeelConnection *connection, K
         return status;
     }
     if (sender && !is_accepted(runtime, letter.relay.channel)) {
-        exchange_warn(runtime, "the message on %s by %s is refused; messages.accept opens a channel",
+        exchange_warn(runtime,
+                      "the message on %s by %s is refused; messages.accept opens a channel",
                       letter.relay.channel, sender->name);
         return KEEL_OK;
     }

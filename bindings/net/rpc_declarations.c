@@ -41,11 +41,12 @@ static KeelCallTarget option_target(lua_State *L, int declaration)
 // Each machine calls these for itself.
 static bool is_called_by_keel(const char *name)
 {
-    static const char *const names[] = {"init",     "post_load", "begin_play", "tick",
-                                        "end_play", "on_reload", "on_overlap", "on_overlap_end",
+    static const char *const names[] = {"init",     "post_load",    "begin_play",  "tick",
+                                        "end_play", "on_reload",    "on_overlap",  "on_overlap_end",
                                         "draw",     "net_priority", "net_dormant", NULL};
     KeelError unused;
-    return find_choice(name, names, &unused) >= 0 || strncmp(name, "on_rep_", strlen("on_rep_")) == 0;
+    return find_choice(name, names, &unused) >= 0 ||
+           strncmp(name, "on_rep_", strlen("on_rep_")) == 0;
 }
 
 static const char *check_method_name(lua_State *L, int index)

@@ -9,7 +9,7 @@
 // What one client has been told.
 typedef struct Told {
     uint64_t revision; // of the settings
-    KeelValue texts; // a table by name, or nil
+    KeelValue texts;   // a table by name, or nil
 } Told;
 
 static KeelSettings *settings_in_use(const Runtime *runtime)
@@ -70,7 +70,8 @@ static void bring_up_to_date(Runtime *runtime, KeelConnection *client)
     }
     if (status != KEEL_OK) {
         KeelError reason;
-        keel_error_set(&reason, "the server cannot send its settings: %s", keel_status_text(status));
+        keel_error_set(&reason, "the server cannot send its settings: %s",
+                       keel_status_text(status));
         net_drop(runtime, client, reason.message);
     }
 }

@@ -18,7 +18,7 @@ typedef struct Delivery {
     int slot;
     PushArguments push;
     void *context;
-    const char *channel; // follows the arguments of a message
+    const char *channel;  // follows the arguments of a message
     KeelReference sender; // follows the channel, unless it is 0
     bool as_task;
     const Package *only; // or NULL for every package
@@ -171,7 +171,8 @@ KeelStatus messages_send(Runtime *runtime, const char *channel, PushArguments pu
     return messages_send_from(runtime, 0, channel, push, context);
 }
 
-KeelStatus messages_send_from(Runtime *runtime, KeelReference sender, const char *channel, PushArguments push, void *context)
+KeelStatus messages_send_from(Runtime *runtime, KeelReference sender, const char *channel,
+                              PushArguments push, void *context)
 {
     KeelTurns *turns = &runtime->dispatch_turns;
     size_t first = turns->count;

@@ -41,7 +41,8 @@ void check_dispatch(lua_State *L, KeelStatus status);
 KeelStatus messages_send(Runtime *runtime, const char *channel, PushArguments push, void *context);
 
 // The same with the player who sent it as a third argument, unless that is 0.
-KeelStatus messages_send_from(Runtime *runtime, KeelReference sender, const char *channel, PushArguments push, void *context);
+KeelStatus messages_send_from(Runtime *runtime, KeelReference sender, const char *channel,
+                              PushArguments push, void *context);
 
 // Adds the function at `argument` as a listener of a valid channel, and pushes its handle.
 Entry *messages_listen(lua_State *L, const char *channel, bool is_partial, int argument);

@@ -51,7 +51,8 @@ _Noreturn static void refuse_dead(lua_State *L)
                 push_label(L, NULL));
 }
 
-static const MethodWrapper *find_wrapper(const KeelComponentType *type, const char *name, bool takes_outer)
+static const MethodWrapper *find_wrapper(const KeelComponentType *type, const char *name,
+                                         bool takes_outer)
 {
     const MethodWrapper *inner = NULL;
     for (; type; type = type->parent) {
@@ -96,7 +97,8 @@ static void look_up_closure(lua_State *L, lua_CFunction function)
 int self_look_up(lua_State *L, const ComponentType *type)
 {
     bool is_name = lua_type(L, -1) == LUA_TSTRING;
-    const MethodWrapper *wrapper = is_name ? find_wrapper(&type->core, lua_tostring(L, -1), true) : NULL;
+    const MethodWrapper *wrapper =
+        is_name ? find_wrapper(&type->core, lua_tostring(L, -1), true) : NULL;
     if (wrapper) {
         look_up_closure(L, wrapper->function);
         return LUA_TFUNCTION;

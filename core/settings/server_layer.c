@@ -40,7 +40,8 @@ bool keel_setting_read_server_layer(const KeelSetting *setting, KeelLayers *laye
     bool is_read = !name.failed;
     if (is_read) {
         KeelValue text = keel_table_get_named(settings->server_texts.node, name.bytes, name.size);
-        is_read = text.type == KEEL_NIL || read_server_text(setting, name.bytes, text.string, layers);
+        is_read =
+            text.type == KEEL_NIL || read_server_text(setting, name.bytes, text.string, layers);
     }
     keel_buffer_free(&name);
     return is_read;

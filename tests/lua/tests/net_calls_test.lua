@@ -40,9 +40,11 @@ local GAME = [[
   end
 ]]
 
-local here = { eval = function(_, code)
-  return assert(load(code))()
-end }
+local here = {
+  eval = function(_, code)
+    return assert(load(code))()
+  end,
+}
 
 local function join(name, options)
   local client = testing.client(name, options)
@@ -65,9 +67,30 @@ end
 
 -- Who calls, who owns the actor, and where each kind of call then runs.
 local ROUTES = {
-  { "server", "ann", plain = "server", multicast = "server ann bob", server = "server", client = "ann" },
-  { "server", "server", plain = "server", multicast = "server ann bob", server = "server", client = "server" },
-  { "server", "nobody", plain = "server", multicast = "server ann bob", server = "server", client = "server" },
+  {
+    "server",
+    "ann",
+    plain = "server",
+    multicast = "server ann bob",
+    server = "server",
+    client = "ann",
+  },
+  {
+    "server",
+    "server",
+    plain = "server",
+    multicast = "server ann bob",
+    server = "server",
+    client = "server",
+  },
+  {
+    "server",
+    "nobody",
+    plain = "server",
+    multicast = "server ann bob",
+    server = "server",
+    client = "server",
+  },
   { "ann", "ann", plain = "ann", multicast = "ann", server = "server", client = "ann" },
   { "ann", "bob", plain = "ann", multicast = "ann", server = "", client = "ann" },
   { "ann", "server", plain = "ann", multicast = "ann", server = "", client = "ann" },
@@ -313,10 +336,34 @@ function test_on_send_sees_calls_and_relayed_messages_both_ways()
   local gun = seen[1].component
   lu.assertStrMatches(gun, ".*:Gun")
   lu.assertEquals(seen, {
-    { kind = "rpc", to = "multicast", reliable = false, actor = actor, component = gun, method = "flash", args = { 1, n = 1 } },
+    {
+      kind = "rpc",
+      to = "multicast",
+      reliable = false,
+      actor = actor,
+      component = gun,
+      method = "flash",
+      args = { 1, n = 1 },
+    },
     { kind = "message", to = ann.player, reliable = true, channel = "Chat", payload = "hello" },
-    { kind = "rpc", to = "server", from = ann.player, reliable = true, actor = actor, component = gun, method = "server", args = { n = 0 } },
-    { kind = "message", to = "server", from = ann.player, reliable = true, channel = "Chat", payload = "hi" },
+    {
+      kind = "rpc",
+      to = "server",
+      from = ann.player,
+      reliable = true,
+      actor = actor,
+      component = gun,
+      method = "server",
+      args = { n = 0 },
+    },
+    {
+      kind = "message",
+      to = "server",
+      from = ann.player,
+      reliable = true,
+      channel = "Chat",
+      payload = "hi",
+    },
   })
 end
 

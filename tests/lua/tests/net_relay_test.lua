@@ -1,7 +1,8 @@
 local lu = require "luaunit"
 local assert_refused = require "refusal"
 
-local messages, players, settings, testing = keel.messages, keel.players, keel.settings, keel.testing
+local messages, players, settings, testing =
+  keel.messages, keel.players, keel.settings, keel.testing
 
 local function listen(channel)
   local heard = {}
