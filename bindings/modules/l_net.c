@@ -9,6 +9,8 @@
 #include "bindings/vm/options.h"
 #include "bindings/world/players.h"
 #include "bindings/modules/l_net_actor.h"
+#include "bindings/net/exchange.h"
+#include "bindings/values/references.h"
 
 enum { LEAST_BANDWIDTH = 1000, MOST_BANDWIDTH = 16 << 20 };
 
@@ -208,10 +210,20 @@ static int l_net_stats(lua_State *L)
     return 1;
 }
 
+/// While an rpc to the server runs, or its `validate`: the player who called it. For a call that
+/// the server makes itself, that is its own player, if it has one. Otherwise nil.
+/// @return keel.Player? player
+static int l_net_caller(lua_State *L)
+{
+    push_reference(L, exchange_of(runtime_of(L))->caller);
+    return 1;
+}
+
 int open_net(lua_State *L)
 {
     static const luaL_Reg functions[] = {
         {"address", l_net_address},
+        {"caller", l_net_caller},
         {"connect", l_net_connect},
         {"disconnect", l_net_disconnect},
         {"is_server", l_net_is_server},

@@ -5,6 +5,7 @@
 
 #include "bindings/modules/l_input.h"
 #include "bindings/modules/modules.h"
+#include "bindings/net/exchange.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/runtime/tasks.h"
 #include "bindings/screens/canvas.h"
@@ -120,6 +121,14 @@ static int l_testing_record(lua_State *L)
     messages_listen(L, channel, false, 3);
     lua_settop(L, 2);
     return 1;
+}
+
+/// Calls `callback` for each rpc and relayed message that this game makes, or takes from a client.
+/// @param callback fun(sent: keel.Sent)
+/// @return keel.Handle handle
+static int l_testing_on_send(lua_State *L)
+{
+    return callbacks_add(L, &exchange_of(runtime_of(L))->on_send);
 }
 
 /// Starts the game: runs the `app.on_start` callbacks, each up to its first wait. Only the first
@@ -248,6 +257,7 @@ static int open_testing(lua_State *L)
         {"client", l_testing_client},
         {"key", l_testing_key},
         {"drawn", l_testing_drawn},
+        {"on_send", l_testing_on_send},
         {"record", l_testing_record},
         {"spawn_player", l_testing_spawn_player},
         {"start", l_testing_start},

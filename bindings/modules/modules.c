@@ -20,6 +20,7 @@
 #include "bindings/world/component_state.h"
 #include "bindings/world/overlap_events.h"
 #include "bindings/world/players.h"
+#include "bindings/net/exchange.h"
 
 // clang-format off
 const Module *const standard_modules[] = {
@@ -34,6 +35,7 @@ const Module *const standard_modules[] = {
     &containment_module,
     &debugger_module,
     &error_screen_module,
+    &exchange_module,
     &grid_module,
     &files_module,
     &handle_module,

@@ -32,7 +32,8 @@ static KeelStatus gather_terms(const Runtime *runtime, KeelTerms *terms, KeelErr
     };
     for (size_t i = 0; i < catalog->mods.count; i++) {
         const Mod *mod = catalog->mods.items[i];
-        if (mod->state == MOD_LOADED || mod->state == MOD_STOPPED) {
+        bool is_stopped_on_server = mod->state == MOD_STOPPED && net_mode(runtime) == NET_SERVER;
+        if (mod->state == MOD_LOADED || is_stopped_on_server) {
             mods[terms->mod_count] = release_of(&mod->manifest);
             mods[terms->mod_count++].is_optional |= mod->state == MOD_STOPPED;
         }

@@ -116,7 +116,8 @@ function test_a_client_has_the_servers_settings_until_it_leaves()
   lu.assertEquals({ ann:eval "return rules.gravity, rules.teams[2]" }, { 0.1 + 0.2, "blue" })
   lu.assertEquals(ann:eval "return changes", { "gravity", "teams" })
 
-  for _, change in ipairs { "rules.gravity = 1", "rules.teams[1] = 1", "keel.settings.reset 'Rules'" } do
+  local changes = { "rules.gravity = 1", "rules.teams[1] = 1", "keel.settings.reset 'Rules'" }
+  for _, change in ipairs(changes) do
     local _, message = ann:eval(("return pcall(function() %s end)"):format(change))
     lu.assertStrContains(message, "the server's to change")
   end
