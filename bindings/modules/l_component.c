@@ -1,5 +1,6 @@
 #include "bindings/modules/l_component.h"
 
+#include "bindings/net/rpc_declarations.h"
 #include "bindings/values/convert.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
@@ -27,6 +28,7 @@
 /// @field replication? "default"|"owner_only"|"everyone" which clients get its state
 /// @field default_replication? "owner_only"|"everyone" what "default" means; else "everyone"
 /// @field tick_on? "authority"|"server"|"clients"|"everywhere" "authority" skips only replicas
+/// @field rpc? table<string, keel.RpcDeclaration> the methods whose calls go to other machines
 
 static ComponentType *option_parent(lua_State *L)
 {
@@ -59,15 +61,17 @@ static int world_component(lua_State *L)
 {
     static const char *const options[] = {"name",    "extends",     "fields",
                                           "layer",   "replication", "default_replication",
-                                          "tick_on", NULL};
+                                          "tick_on", "rpc", NULL};
     luaL_checktype(L, 1, LUA_TTABLE);
     check_options(L, 1, options);
     option_require(L, 1, "name");
     const char *name = option_text(L, 1, "name", NULL);
     ComponentType *parent = option_parent(L);
     TypeOptions type_options = check_type_options(L, parent);
+    rpc_check_option(L);
     option_push(L, 1, "fields", LUA_TNONE);
     type_define(L, name, parent, lua_gettop(L), type_options);
+    rpc_declare(L, check_component_type(L, -1, "the new type"));
     return 1;
 }
 
