@@ -2,26 +2,20 @@
 
 #include "bindings/net/interest.h"
 #include "bindings/net/motion.h"
-#include "bindings/net/playback.h"
 #include "bindings/world/actors.h"
 #include "bindings/world/players.h"
 #include "core/net/net_actor.h"
 #include "core/net/steering.h"
 
+// Others may use up the budget in every frame, so only a backlog holds a correction back.
+enum { MOST_BACKLOG = 64 << 10 };
+
+// An actor that has `movement = "owner"` and an owner.
 typedef struct Steered {
     KeelNetActor *net;
     KeelLink link;
-    union {
-        struct { // on a server, for each actor that has `movement = "owner"` and an owner
-            KeelConnection *connection; // NULL while nobody steers
-            KeelSteering rules;
-        };
-        struct { // on a client
-            KeelMotionWatch watch;
-            KeelMotionSent sent;
-            uint64_t correction;
-        };
-    };
+    KeelConnection *connection; // NULL while no client steers
+    KeelSteering rules;
 } Steered;
 
 typedef struct OwnerMovement {
@@ -84,8 +78,6 @@ static KeelMotion motion_of(const Runtime *runtime, const Steered *steered)
 {
     return keel_actor_motion(&runtime->world->core, steered->net->actor, false);
 }
-
-// ---- The server
 
 static bool wants_steering(const KeelNetActor *net)
 {
@@ -150,25 +142,26 @@ void owner_movement_hold(Runtime *runtime)
     }
 }
 
-static KeelStatus receive_report(Runtime *runtime, KeelConnection *connection, KeelReader *body,
+static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMessageKind kind, KeelReader *body,
                                  KeelError *error)
 {
-    KeelNetActor *net = keel_net_actor_find(&runtime->world->core, keel_read_unsigned(body));
-    KeelSteeringReport report = {.correction = keel_read_unsigned(body)};
-    report.sample.frame = keel_read_frame(body);
-    report.sample.is_exact = keel_read_flag(body);
-    report.sample.motion = keel_read_motion(body);
-    body->failed |= report.sample.motion.is_relative;
-    KeelStatus status = keel_reader_finish(body, error);
-    Steered *steered = find(movement_of(runtime), net);
-    // An honest client may report an actor that it has just lost.
-    if (status == KEEL_OK && steered && steered->connection == connection &&
-        rightful_connection(runtime, net) == connection) {
-        observe(runtime, steered);
-        keel_steering_report(&steered->rules, &report, net->options.max_speed);
-        put_in_place(runtime, steered);
+    (void)kind;
+    if (net_mode(runtime) != NET_SERVER) {
+        return keel_fail(error, KEEL_DAMAGED, "only a client reports movement");
     }
-    return status;
+    while (keel_reader_has_more(body)) {
+        KeelNetActor *net = keel_net_actor_find(&runtime->world->core, keel_read_unsigned(body));
+        KeelSteeringReport report = keel_read_steering_report(body);
+        Steered *steered = find(movement_of(runtime), net);
+        // An honest client may report an actor that it has just lost.
+        if (!body->failed && steered && steered->connection == connection &&
+            rightful_connection(runtime, net) == connection) {
+            observe(runtime, steered);
+            keel_steering_report(&steered->rules, &report, net->options.max_speed);
+            put_in_place(runtime, steered);
+        }
+    }
+    return keel_reader_finish(body, error);
 }
 
 static void send_correction(Runtime *runtime, Steered *steered)
@@ -206,8 +199,6 @@ static void serve(Runtime *runtime, Steered *steered)
         }
     } else if (rightful) {
         observe(runtime, steered);
-        // Others may use up the budget in every frame, so only a backlog holds a correction back.
-        enum { MOST_BACKLOG = 64 << 10 };
         if (steered->rules.to_correct != 0 &&
             keel_connection_counters(rightful).backlog < MOST_BACKLOG) {
             send_correction(runtime, steered);
@@ -229,96 +220,12 @@ static void find_missed(OwnerMovement *movement)
 // Nobody would stop an actor whose owner has gone.
 static void stop_abandoned(Runtime *runtime, KeelConnection *connection)
 {
-    if (net_mode(runtime) != NET_SERVER) {
-        return;
-    }
     for (Steered *each = first_steered(runtime); each; each = steered_at(each->link.next)) {
         if (each->connection == connection) {
             each->connection = NULL;
             uint32_t slot = keel_reference_slot(each->net->actor->id);
             (void)keel_space_set_velocity(&runtime->world->core.space, slot, (KeelVec3){0});
         }
-    }
-}
-
-// ---- The client
-
-static KeelStatus receive_correction(Runtime *runtime, KeelReader *body, KeelError *error)
-{
-    KeelWorld *world = &runtime->world->core;
-    KeelNetActor *net = keel_net_replica_find(world, keel_read_unsigned(body));
-    uint64_t number = keel_read_unsigned(body);
-    unsigned parts = (unsigned)keel_read_at_most(body, KEEL_MOTION_ALL_PARTS);
-    KeelMotion corrected = keel_read_motion(body);
-    KeelStatus status = keel_reader_finish(body, error);
-    if (status != KEEL_OK || !net) {
-        return status;
-    }
-    Steered *steered = find_or_add(movement_of(runtime), net);
-    if (!steered || playback_set_steered(runtime, net, true) != KEEL_OK) {
-        return keel_fail_memory(error);
-    }
-    steered->correction = number;
-    steered->sent.is_exact = false; // the server may have passed over the last report
-    KeelMotion motion = motion_of(runtime, steered);
-    keel_motion_take_parts(&motion, &corrected, parts);
-    return keel_actor_set_motion(world, net->actor, &motion) == KEEL_OK ? KEEL_OK
-                                                                        : keel_fail_memory(error);
-}
-
-static KeelStatus receive_release(Runtime *runtime, KeelReader *body, KeelError *error)
-{
-    KeelNetActor *net = keel_net_replica_find(&runtime->world->core, keel_read_unsigned(body));
-    KeelMotionSample sample;
-    (void)motion_read_whole(body, &sample);
-    KeelStatus status = keel_reader_finish(body, error);
-    if (status != KEEL_OK || !net) {
-        return status;
-    }
-    forget(movement_of(runtime), find(movement_of(runtime), net));
-    bool is_placed = playback_set_steered(runtime, net, false) == KEEL_OK &&
-                     playback_restart(runtime, net->actor, &sample) == KEEL_OK;
-    return is_placed ? KEEL_OK : keel_fail_memory(error);
-}
-
-static void report(Runtime *runtime, Steered *steered)
-{
-    KeelConnection *server = net_next_connection(runtime, NULL);
-    motion_note(runtime, steered->net->actor, &steered->watch);
-    KeelMotionPace pace = {
-        .frame = runtime->clock.frame,
-        .interval = (int64_t)(runtime->clock.rate / 60),
-        .patience = keel_motion_patience(runtime->clock.rate),
-    };
-    KeelMotionSample sample;
-    if (!server || keel_connection_budget(server) == 0 ||
-        !keel_motion_next(&steered->watch, &steered->sent, pace, &sample)) {
-        return;
-    }
-    KeelBuffer *out = keel_message_begin(server, KEEL_MESSAGE_REPORT);
-    keel_write_unsigned(out, steered->net->id);
-    keel_write_unsigned(out, steered->correction);
-    keel_write_unsigned(out, (uint64_t)sample.frame);
-    keel_write_flag(out, sample.is_exact);
-    keel_write_motion(out, &sample.motion);
-    (void)keel_message_send(server, sample.is_exact ? KEEL_SEND_RELIABLY : KEEL_SEND_UNRELIABLY);
-}
-
-// ---- Both
-
-static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMessageKind kind,
-                          KeelReader *body, KeelError *error)
-{
-    if ((kind == KEEL_MESSAGE_REPORT) != (net_mode(runtime) == NET_SERVER)) {
-        return keel_fail(error, KEEL_DAMAGED, "a message about movement came the wrong way");
-    }
-    switch (kind) {
-    case KEEL_MESSAGE_REPORT:
-        return receive_report(runtime, connection, body, error);
-    case KEEL_MESSAGE_CORRECTION:
-        return receive_correction(runtime, body, error);
-    default:
-        return receive_release(runtime, body, error);
     }
 }
 
@@ -329,11 +236,7 @@ static void send_all(Runtime *runtime)
     }
     for (Steered *each = first_steered(runtime); each;) {
         Steered *next = steered_at(each->link.next);
-        if (net_mode(runtime) == NET_SERVER) {
-            serve(runtime, each);
-        } else {
-            report(runtime, each);
-        }
+        serve(runtime, each);
         each = next;
     }
 }
@@ -343,16 +246,19 @@ static void notice(KeelNetObserver *observer, KeelNetActor *net, KeelNetEvent ev
     OwnerMovement *movement = KEEL_CONTAINER(observer, OwnerMovement, observer);
     if (event == KEEL_NET_GOING) {
         forget(movement, find(movement, net));
-    } else if (net_mode(movement->runtime) == NET_SERVER) {
+    } else {
         consider(movement, net);
     }
 }
 
 static void open_movement(Runtime *runtime)
 {
+    if (net_mode(runtime) != NET_SERVER) {
+        return;
+    }
     OwnerMovement *movement = movement_of(runtime);
     movement->runtime = runtime;
-    movement->has_missed_one = net_mode(runtime) == NET_SERVER;
+    movement->has_missed_one = true;
     movement->observer.notice = notice;
     keel_list_append(&runtime->world->core.net.observers, &movement->observer.link);
 }
@@ -369,7 +275,7 @@ const NetFeature owner_movement_feature = {
     .open = open_movement,
     .close = close_movement,
     .leave = stop_abandoned,
-    .first_kind = KEEL_MESSAGE_CORRECTION,
+    .first_kind = KEEL_MESSAGE_REPORT,
     .last_kind = KEEL_MESSAGE_REPORT,
     .receive = receive,
     .send = send_all,

@@ -1,12 +1,11 @@
-// Actors with `movement = "owner"`. A client steers one from the server's first correction until
-// its release, and reports what it does meanwhile.
+// The server's side of `movement = "owner"`. A client steers an actor from the server's first
+// correction until its release, and reports what it does meanwhile; see piloting.h.
 #pragma once
 
 #include "bindings/net/network.h"
 
 extern const NetFeature owner_movement_feature;
 
-// The rest is for a server.
 bool owner_movement_is_steered_by(const Runtime *runtime, const KeelActor *actor,
                                   const KeelConnection *connection);
 

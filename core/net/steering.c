@@ -6,6 +6,24 @@ static const double MOST_ALLOWANCE = 0.5;
 // Two machines' clocks differ a little, and reports are rounded.
 static const double LEEWAY = 1.02;
 
+void keel_write_steering_report(KeelBuffer *out, const KeelSteeringReport *report)
+{
+    keel_write_unsigned(out, report->correction);
+    keel_write_unsigned(out, (uint64_t)report->sample.frame);
+    keel_write_flag(out, report->sample.is_exact);
+    keel_write_motion(out, &report->sample.motion);
+}
+
+KeelSteeringReport keel_read_steering_report(KeelReader *reader)
+{
+    KeelSteeringReport report = {.correction = keel_read_unsigned(reader)};
+    report.sample.frame = keel_read_frame(reader);
+    report.sample.is_exact = keel_read_flag(reader);
+    report.sample.motion = keel_read_motion(reader);
+    reader->failed |= report.sample.motion.is_relative;
+    return report;
+}
+
 void keel_steering_begin(KeelSteering *steering, const KeelMotion *motion)
 {
     *steering = (KeelSteering){

@@ -19,6 +19,9 @@ typedef struct KeelSteeringReport {
     uint64_t correction;     // the last that the client has seen
 } KeelSteeringReport;
 
+void keel_write_steering_report(KeelBuffer *out, const KeelSteeringReport *report);
+KeelSteeringReport keel_read_steering_report(KeelReader *reader);
+
 void keel_steering_begin(KeelSteering *steering, const KeelMotion *motion);
 
 // Takes the actor's motion as it is. Whatever the server has changed is to be corrected.

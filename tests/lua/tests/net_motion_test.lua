@@ -181,6 +181,27 @@ function test_only_the_present_owner_steers()
   lu.assertEquals({ x_of(actor), ada:eval(x_of, actor) }, { 5, 5 })
 end
 
+function test_an_owner_may_steer_a_crowd()
+  local ada = testing.client "ada"
+  local crowd = {}
+  for i = 1, 150 do
+    crowd[i] = world.spawn { net = { owner = ada.player, movement = "owner" } }
+  end
+  testing.advance(0.2)
+  local function set_speeds(actors, speed)
+    for _, actor in ipairs(actors) do
+      actor:set_velocity(speed, 0)
+    end
+  end
+  ada:eval(set_speeds, crowd, 1)
+  testing.advance(1)
+  ada:eval(set_speeds, crowd, 0)
+  testing.advance(0.3)
+  for _, actor in ipairs(crowd) do
+    lu.assertAlmostEquals(x_of(actor), 1, 1e-9)
+  end
+end
+
 function test_a_client_may_not_send_what_only_a_server_does()
   for _, kind in ipairs { 48, 49, 50, 51, 52, 64, 65, 66, 67, 68 } do
     local client = testing.client("client" .. kind)
