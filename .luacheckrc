@@ -2,7 +2,8 @@ std = "lua54"
 max_line_length = 100
 self = false -- a method need not use self
 
-local keel = { other_fields = true, fields = { storage = { read_only = false, other_fields = true } } }
+local writable = { read_only = false, other_fields = true }
+local keel = { other_fields = true, fields = { net = writable, storage = writable } }
 files["tests/fixtures"] = { read_globals = { keel = keel } }
 files["scripts"] = { read_globals = { keel = keel } }
 files["tests/lua"] = { read_globals = { keel = keel } }

@@ -49,10 +49,9 @@ end
 
 function test_a_reload_gives_changes_and_takes_net()
   local function version(net)
-    return ([[keel.prefab.define("room", { net = %s })
-      function show() print("=> " .. select(2, keel.net.relevancy(room, keel.players.me()))) end]]):format(
-      net
-    )
+    local source = [[keel.prefab.define("room", { net = %s })
+      function show() print("=> " .. select(2, keel.net.relevancy(room, keel.players.me()))) end]]
+    return source:format(net)
   end
   local shown, log = reload_each {
     version "true",
