@@ -2,7 +2,10 @@
 /// @module net
 /// @field distance_relevancy boolean false makes actors relevant at any distance; starts true
 /// @field relevancy_timeout number seconds until an irrelevant actor ends on a client; starts at 2
+/// @field smoothing_speed number how quickly a client's server time follows, a second; starts at 2
+/// @field snap_threshold number a greater change of server time is taken at once; starts at 0.5
 
+#include "bindings/modules/l_net_time.h"
 #include "bindings/net/network_private.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/vm/arguments.h"
@@ -236,5 +239,6 @@ int open_net(lua_State *L)
     };
     luaL_newlib(L, functions);
     net_add_relevancy(L);
+    net_add_smoothing(L);
     return 1;
 }

@@ -5,9 +5,11 @@
 #include "bindings/loading/holds.h"
 #include "bindings/mods/containment.h"
 #include "bindings/mods/startup.h"
+#include "bindings/net/motion.h"
 #include "bindings/net/network.h"
 #include "bindings/net/relevancy_settings.h"
 #include "bindings/net/shared_clock.h"
+#include "bindings/net/shared_level.h"
 #include "bindings/prefabs/sources.h"
 #include "bindings/saves/levels.h"
 #include "bindings/saves/sections.h"
@@ -56,12 +58,14 @@ const Module *const standard_modules[] = {
     &profile_module,
     &save_module,
     &shared_clock_module,
+    &shared_level_module,
     &storage_module,
     &structs_module,
     &tags_module,
     &task_module,
     &tilemap_module,
     &world_module,
+    &motion_module, // places actors after the world has moved them
     &prefab_sources_module, // needs the world
     &settings_module, // saves after the last end_play
     NULL,

@@ -4,6 +4,7 @@
 #include "bindings/net/motion.h"
 #include "bindings/net/relevancy_settings.h"
 #include "bindings/net/replicas.h"
+#include "bindings/net/shared_level.h"
 #include "bindings/world/actors.h"
 #include "core/net/connection.h"
 #include "core/net/interest.h"
@@ -122,12 +123,11 @@ static void send_motion(Runtime *runtime, Holding *holding, bool is_last)
     if (!motion_is_due(&subject->motion, &holding->motion)) {
         return;
     }
-    const KeelNetActor *above = keel_record_above(net);
     MotionUpdate update = {
         .actor = net->actor,
         .watch = &subject->motion,
         .sent = &holding->motion,
-        .is_attached = above && keel_audience_find(&audience->core, above->actor),
+        .is_attached = replica_is_attached(runtime, audience->connection, net->actor),
         .is_last = is_last,
     };
     audience->gathered += motion_send(runtime, audience->connection, update);
@@ -282,7 +282,7 @@ static void serve_all(Runtime *runtime)
     for (KeelConnection *client = NULL; (client = net_next_connection(runtime, client));) {
         Audience *audience = audience_of(client);
         audience->gathered = 0;
-        if (audience->connection) {
+        if (audience->connection && !shared_level_is_loading(client)) {
             keel_audience_serve(&interest->core, &audience->core);
         }
     }

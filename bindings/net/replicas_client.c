@@ -1,6 +1,7 @@
 // The scripts that run as replicas come, change and go.
 #include "bindings/net/motion.h"
 #include "bindings/net/replicas_private.h"
+#include "bindings/net/shared_level.h"
 #include "bindings/prefabs/instances.h"
 #include "bindings/values/convert.h"
 #include "bindings/values/references.h"
@@ -136,7 +137,7 @@ static KeelStatus receive_changes(Replicas *replicas, KeelReader *body, KeelErro
 static KeelStatus receive_end(Replicas *replicas, KeelReader *body, KeelError *error)
 {
     KeelNetId id = keel_read_unsigned(body);
-    EndReason reason = keel_read_flag(body) ? END_DESTROYED : END_IRRELEVANT;
+    EndReason reason = keel_read_flag(body) ? shared_level_end_reason(replicas->runtime) : END_IRRELEVANT;
     KeelStatus status = keel_reader_finish(body, error);
     if (status != KEEL_OK) {
         return status;

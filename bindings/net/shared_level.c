@@ -1,6 +1,7 @@
 #include "bindings/net/shared_level.h"
 
 #include "bindings/net/interest.h"
+#include "bindings/net/replicas.h"
 #include "bindings/runtime/package.h"
 #include "bindings/saves/levels.h"
 
@@ -16,6 +17,7 @@ typedef struct Follower {
 typedef struct Following {
     uint64_t travels;
     KeelHandle passage; // until it arrives
+    bool is_departing; // the ends of the old level's actors are coming, and then the travel
 } Following;
 
 // ---- The server
@@ -53,6 +55,11 @@ static void lead(Runtime *runtime)
     if (net_mode(runtime) != NET_SERVER || !net_state(runtime, &shared_level_feature)) {
         return;
     }
+    for (KeelConnection *connection = net_next_connection(runtime, NULL); connection;
+         connection = net_next_connection(runtime, connection)) {
+        keel_message_begin(connection, KEEL_MESSAGE_DEPARTURE);
+        (void)keel_message_send(connection, KEEL_SEND_RELIABLY);
+    }
     interest_send_ends(runtime);
     for (KeelConnection *connection = net_next_connection(runtime, NULL); connection;
          connection = net_next_connection(runtime, connection)) {
@@ -80,6 +87,11 @@ static bool is_ready(Runtime *runtime, KeelConnection *connection)
 static Following *following_of(const Runtime *runtime)
 {
     return net_state(runtime, &shared_level_feature);
+}
+
+EndReason shared_level_end_reason(const Runtime *runtime)
+{
+    return following_of(runtime)->is_departing ? END_TRAVEL : END_DESTROYED;
 }
 
 static KeelStatus arrive(Passage *passage, KeelError *error)
@@ -149,6 +161,11 @@ static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMess
     if (kind == KEEL_MESSAGE_ARRIVED) {
         return receive_arrival(connection, body, error);
     }
+    following_of(runtime)->is_departing = kind == KEEL_MESSAGE_DEPARTURE;
+    if (kind == KEEL_MESSAGE_DEPARTURE) {
+        replicas_catch_up(runtime);
+        return keel_reader_finish(body, error);
+    }
     char level[NAME_CAPACITY];
     keel_read_text(body, level, sizeof level);
     KeelStatus status = keel_reader_finish(body, error);
@@ -175,7 +192,7 @@ const NetFeature shared_level_feature = {
     .close = stop_following,
     .join = greet,
     .first_kind = KEEL_MESSAGE_TRAVEL,
-    .last_kind = KEEL_MESSAGE_ARRIVED,
+    .last_kind = KEEL_MESSAGE_DEPARTURE,
     .receive = receive,
     .is_ready = is_ready,
 };

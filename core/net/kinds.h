@@ -30,6 +30,7 @@ typedef enum KeelMessageKind {
     // Levels and tile maps.
     KEEL_MESSAGE_TRAVEL = 64,
     KEEL_MESSAGE_ARRIVED,
+    KEEL_MESSAGE_DEPARTURE,
     KEEL_MESSAGE_TILE_MAP,
     KEEL_MESSAGE_TILES,
     KEEL_MESSAGE_TILE_MAP_GONE,

@@ -203,7 +203,7 @@ function test_an_owner_may_steer_a_crowd()
 end
 
 function test_a_client_may_not_send_what_only_a_server_does()
-  for _, kind in ipairs { 48, 49, 50, 51, 52, 64, 65, 66, 67, 68 } do
+  for _, kind in ipairs { 48, 49, 50, 51, 52, 64, 65, 66, 67, 68, 69 } do
     local client = testing.client("client" .. kind)
     client:send(string.char(kind, 9))
     testing.step(5)
