@@ -5,7 +5,6 @@
 /// @field smoothing_speed number how quickly a client's server time follows, a second; starts at 2
 /// @field snap_threshold number a greater change of server time is taken at once; starts at 0.5
 
-#include "bindings/modules/l_net_time.h"
 #include "bindings/net/network_private.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/vm/arguments.h"
@@ -239,6 +238,5 @@ int open_net(lua_State *L)
     };
     luaL_newlib(L, functions);
     net_add_relevancy(L);
-    net_add_smoothing(L);
     return 1;
 }

@@ -1,5 +1,6 @@
 #include "bindings/modules/l_net_actor.h"
 
+#include "bindings/modules/l_net_time.h"
 #include "bindings/net/network.h"
 #include "bindings/net/relevancy_settings.h"
 #include "bindings/vm/arguments.h"
@@ -220,6 +221,8 @@ void net_add_relevancy(lua_State *L)
     static const ModuleField fields[] = {
         {"distance_relevancy", get_distance_relevancy, set_distance_relevancy},
         {"relevancy_timeout", get_relevancy_timeout, set_relevancy_timeout},
+        {"smoothing_speed", net_get_smoothing_speed, net_set_smoothing_speed},
+        {"snap_threshold", net_get_snap_threshold, net_set_snap_threshold},
         {0},
     };
     lua_pushcfunction(L, net_relevancy);

@@ -5,5 +5,5 @@
 
 extern const luaL_Reg actor_net_methods[];
 
-// Adds `relevancy` and its settings to the table of keel.net, on top of the stack.
+// Adds `relevancy` and all settings to the table of keel.net, on top of the stack.
 void net_add_relevancy(lua_State *L);

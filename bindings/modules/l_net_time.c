@@ -3,7 +3,6 @@
 #include "bindings/net/shared_clock.h"
 #include "bindings/runtime/package.h"
 #include "bindings/vm/arguments.h"
-#include "bindings/vm/module_fields.h"
 
 static KeelSmoothing *smoothing_of(lua_State *L)
 {
@@ -19,36 +18,26 @@ static double check_amount(lua_State *L, const char *name)
     return lua_tonumber(L, 1);
 }
 
-static int get_snap_threshold(lua_State *L)
+int net_get_snap_threshold(lua_State *L)
 {
     lua_pushnumber(L, smoothing_of(L)->snap_threshold);
     return 1;
 }
 
-static int set_snap_threshold(lua_State *L)
+int net_set_snap_threshold(lua_State *L)
 {
     smoothing_of(L)->snap_threshold = check_amount(L, "snap_threshold");
     return 0;
 }
 
-static int get_smoothing_speed(lua_State *L)
+int net_get_smoothing_speed(lua_State *L)
 {
     lua_pushnumber(L, smoothing_of(L)->speed);
     return 1;
 }
 
-static int set_smoothing_speed(lua_State *L)
+int net_set_smoothing_speed(lua_State *L)
 {
     smoothing_of(L)->speed = check_amount(L, "smoothing_speed");
     return 0;
-}
-
-void net_add_smoothing(lua_State *L)
-{
-    static const ModuleField fields[] = {
-        {"smoothing_speed", get_smoothing_speed, set_smoothing_speed},
-        {"snap_threshold", get_snap_threshold, set_snap_threshold},
-        {0},
-    };
-    module_fields_add(L, fields);
 }

@@ -3,5 +3,7 @@
 
 #include <lua.h>
 
-// Adds them to the table on top of the stack.
-void net_add_smoothing(lua_State *L);
+int net_get_snap_threshold(lua_State *L);
+int net_set_snap_threshold(lua_State *L);
+int net_get_smoothing_speed(lua_State *L);
+int net_set_smoothing_speed(lua_State *L);
