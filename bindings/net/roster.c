@@ -137,7 +137,7 @@ static void send(Runtime *runtime)
 
 static void find_pawn(const Runtime *runtime, const Seat *seat)
 {
-    const KeelNetActor *net = keel_map_get(&runtime->world->core.net.replicas_by_id, &seat->pawn, sizeof seat->pawn);
+    const KeelNetActor *net = keel_net_replica_find(&runtime->world->core, seat->pawn);
     seat->player->pawn = net ? net->actor->id : 0;
 }
 
