@@ -1,6 +1,5 @@
 #include "bindings/loading/holds.h"
 #include "bindings/net/network_private.h"
-#include "bindings/net/roster.h"
 #include "bindings/world/players.h"
 #include "bindings/world/component_access.h"
 
@@ -30,8 +29,7 @@ const char *net_last_reason(const Runtime *runtime)
     return runtime->network->reason.message;
 }
 
-// Whatever its state.
-static KeelConnection *next_of_all(const Runtime *runtime, const KeelConnection *connection)
+KeelConnection *net_next_of_all(const Runtime *runtime, const KeelConnection *connection)
 {
     const KeelSession *session = runtime->network->run.session;
     return session ? keel_session_next(session, connection) : NULL;
@@ -39,9 +37,9 @@ static KeelConnection *next_of_all(const Runtime *runtime, const KeelConnection 
 
 KeelConnection *net_next_connection(const Runtime *runtime, const KeelConnection *connection)
 {
-    KeelConnection *next = next_of_all(runtime, connection);
+    KeelConnection *next = net_next_of_all(runtime, connection);
     while (next && !(keel_connection_is_open(next) && net_member_of(next)->has_joined)) {
-        next = next_of_all(runtime, next);
+        next = net_next_of_all(runtime, next);
     }
     return next;
 }
@@ -87,8 +85,8 @@ void net_disconnect(Runtime *runtime, const char *reason)
     }
     network->run.is_stopping = true;
     keel_error_set(&network->reason, "%s", reason);
-    for (KeelConnection *connection = next_of_all(runtime, NULL); connection;
-         connection = next_of_all(runtime, connection)) {
+    for (KeelConnection *connection = net_next_of_all(runtime, NULL); connection;
+         connection = net_next_of_all(runtime, connection)) {
         keel_connection_close(connection, reason);
     }
 }
@@ -173,11 +171,6 @@ static void hold_while_joining(Runtime *runtime)
     }
 }
 
-static void end_hold(Runtime *runtime, KeelHandle hold)
-{
-    registry_release(registry_find(runtime, hold, &hold_kind));
-}
-
 KeelStatus net_connect(Runtime *runtime, const NetConnectOptions *options, KeelError *error)
 {
     const char *name = options->name ? options->name : KEEL_LOCAL_PLAYER_NAME;
@@ -200,159 +193,10 @@ KeelStatus net_connect(Runtime *runtime, const NetConnectOptions *options, KeelE
     return KEEL_OK;
 }
 
-static void see_off(Runtime *runtime, KeelConnection *connection)
-{
-    const char *reason = keel_connection_reason(connection);
-    if (net_mode(runtime) == NET_CLIENT) {
-        net_disconnect(runtime, reason);
-    }
-    const NetMember *member = net_member_of(connection);
-    if (!member->has_joined) {
-        return;
-    }
-    features_leave(runtime, connection);
-    if (member->player) {
-        net_log(runtime, KEEL_LOG_INFO, "%s has left: %s", member->player->name, reason);
-        player_leave(runtime, member->player);
-    }
-}
-
-// Returns whether any had joined, since its scripts may have closed others.
-static bool see_off_closed(Runtime *runtime)
-{
-    bool has_any_left = false;
-    for (KeelConnection *connection = next_of_all(runtime, NULL); connection;
-         connection = next_of_all(runtime, connection)) {
-        if (!keel_connection_is_open(connection)) {
-            has_any_left |= net_member_of(connection)->has_joined;
-            see_off(runtime, connection);
-        }
-    }
-    return has_any_left;
-}
-
-static KeelStatus take_message(Runtime *runtime, KeelSessionEvent *event, KeelError *error)
-{
-    NetMember *member = net_member_of(event->connection);
-    bool is_server = net_mode(runtime) == NET_SERVER;
-    if (!member->has_joined && is_server) {
-        see_off_closed(runtime); // it may be one of them, come back
-        return joining_take_hello(runtime, event, error);
-    }
-    if (!member->has_joined) {
-        return joining_take_welcome(runtime, event, error);
-    }
-    if (!is_server && event->message == KEEL_MESSAGE_READY) {
-        member->is_ready = true;
-        return keel_reader_finish(&event->body, error);
-    }
-    return features_receive(runtime, event, error);
-}
-
-static void take_event(Runtime *runtime, KeelSessionEvent *event)
-{
-    KeelError error;
-    error.message[0] = '\0';
-    if (event->kind == KEEL_SESSION_UNREACHED) {
-        bool is_unknown = event->ending == KEEL_PEER_UNKNOWN_HOST;
-        keel_error_set(&error, is_unknown ? "no machine has the name in %s" : "no server answers at %s",
-                       net_address(runtime));
-        net_disconnect(runtime, error.message);
-    } else if (event->kind == KEEL_SESSION_MESSAGE) {
-        KeelStatus status = take_message(runtime, event, &error);
-        if (status != KEEL_OK) {
-            keel_connection_close(event->connection,
-                                  error.message[0] ? error.message : keel_status_text(status));
-        }
-    } else if (net_mode(runtime) == NET_CLIENT) {
-        joining_say_hello(runtime, event->connection);
-    }
-}
-
-static void follow_server(Runtime *runtime)
-{
-    NetRun *run = &runtime->network->run;
-    const KeelConnection *server = next_of_all(runtime, NULL);
-    if (!server || !net_member_of(server)->is_ready) {
-        return;
-    }
-    bool was_joining = !run->has_joined;
-    run->has_joined = true;
-    roster_announce(runtime);
-    if (was_joining) {
-        end_hold(runtime, run->hold);
-    }
-}
-
-static void receive(Runtime *runtime, void *state)
-{
-    NetRun *run = &((Network *)state)->run;
-    if (!run->session) {
-        return;
-    }
-    double now = runtime->platform->now();
-    keel_session_begin_frame(run->session, 1 / runtime->clock.rate, now - run->stepped_at);
-    run->stepped_at = now;
-    KeelSessionEvent event;
-    while (!run->is_stopping && keel_session_next_event(run->session, &event)) {
-        take_event(runtime, &event);
-    }
-    if (run->opened_count > 0) {
-        features_after_receiving(runtime);
-    }
-    if (run->mode == NET_CLIENT) {
-        follow_server(runtime);
-    }
-    see_off_closed(runtime);
-}
-
-static void tell_those_who_are_ready(Runtime *runtime)
-{
-    for (KeelConnection *connection = net_next_connection(runtime, NULL); connection;
-         connection = net_next_connection(runtime, connection)) {
-        NetMember *member = net_member_of(connection);
-        if (!member->is_ready && features_are_ready(runtime, connection)) {
-            member->is_ready = true;
-            keel_message_begin(connection, KEEL_MESSAGE_READY);
-            keel_message_send(connection, KEEL_SEND_RELIABLY);
-        }
-    }
-}
-
-static void send(Runtime *runtime, void *state)
-{
-    const NetRun *run = &((Network *)state)->run;
-    if (!run->session) {
-        return;
-    }
-    see_off_closed(runtime);
-    if (run->opened_count > 0) {
-        features_send(runtime);
-    }
-    if (run->mode == NET_SERVER) {
-        tell_those_who_are_ready(runtime);
-    }
-    keel_session_flush(run->session);
-}
-
-static void free_closed(Runtime *runtime)
-{
-    while (see_off_closed(runtime)) {
-    }
-    KeelConnection *connection = next_of_all(runtime, NULL);
-    while (connection) {
-        KeelConnection *next = next_of_all(runtime, connection);
-        if (!keel_connection_is_open(connection)) {
-            keel_connection_free(connection);
-        }
-        connection = next;
-    }
-}
-
 // Every connection has been closed.
 static void stop(Runtime *runtime)
 {
-    free_closed(runtime);
+    network_free_closed(runtime);
     features_close(runtime);
     free_run(&runtime->network->run);
 }
@@ -376,7 +220,7 @@ static void become_standalone(Runtime *runtime)
     } else if (ended.mode == NET_CLIENT) {
         net_log(runtime, KEEL_LOG_INFO, "disconnected: %s", reason.message);
     }
-    end_hold(runtime, ended.hold);
+    registry_release(registry_find(runtime, ended.hold, &hold_kind));
     if (!runtime->is_quitting && net_mode(runtime) == NET_STANDALONE) {
         players_restore_me(runtime);
     }
@@ -387,7 +231,7 @@ static void end_frame(Runtime *runtime, void *state)
 {
     const NetRun *run = &((Network *)state)->run;
     if (run->session) {
-        free_closed(runtime);
+        network_free_closed(runtime);
     }
     if (run->is_stopping) {
         become_standalone(runtime);
@@ -420,7 +264,7 @@ const Module net_module = {
     .open = open_net,
     .state_size = sizeof(Network),
     .create = create,
-    .step = {[PHASE_INPUT] = receive, [PHASE_OUTPUT] = send, [PHASE_AFTER] = end_frame},
+    .step = {[PHASE_INPUT] = network_receive, [PHASE_OUTPUT] = network_send, [PHASE_AFTER] = end_frame},
     .is_busy = is_busy,
     .end = end,
     .destroy = end, // for a runtime that was never ended, or began again as it did

@@ -1,4 +1,4 @@
-// What network.c, which runs the frame, shares with the handshake and with keel.net.
+// What network.c, which begins and ends a run, shares with the files that are named below.
 #pragma once
 
 #include "bindings/net/network.h"
@@ -53,8 +53,19 @@ static inline NetMember *net_member_of(const KeelConnection *connection)
     return keel_connection_user_data(connection);
 }
 
+// Like net_next_connection, with those that are closed or still in their handshake.
+KeelConnection *net_next_of_all(const Runtime *runtime, const KeelConnection *connection);
+
 // Logs words that another machine may have chosen, as one line.
 void net_log(const Runtime *runtime, KeelLogLevel level, const char *format, ...) KEEL_PRINTF(3, 4);
+
+// ---- network_frame.c
+
+void network_receive(Runtime *runtime, void *state);
+void network_send(Runtime *runtime, void *state);
+
+// Their players leave first.
+void network_free_closed(Runtime *runtime);
 
 // ---- feature_hooks.c. Each calls its hook in every feature.
 

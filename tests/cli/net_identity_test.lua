@@ -96,8 +96,9 @@ function test_a_mod_cannot_open_or_close_the_network()
   lu.assertEquals(select(2, result.stdout:gsub("only the game may call", "")), 3)
 end
 
-function test_a_game_that_listens_as_it_loads_can_be_checked()
-  local result = support.run { "check", write_game "keel.net.listen(0) keel.world.spawn { net = {} }" }
+function test_a_mod_can_be_checked_with_a_game_that_listens_as_it_loads()
+  local host = write_game "assert(keel.net.listen(0)) keel.world.spawn { net = {} }"
+  local result = support.run { "check", write_mod "name = hats\n", "--game", host }
   lu.assertEquals(result.status, 0, result.stderr)
 end
 
