@@ -57,15 +57,17 @@ function test_roles_follow_the_chain_of_owners()
     local owner, other = table.unpack(pair)
     owner.player:possess(pawn)
     testing.step(3)
+    lu.assertIs(owner:eval "return keel.players.me().pawn", pawn)
     lu.assertEquals(roles(gun), "authority autonomous")
     lu.assertEquals(owner:eval(roles, gun), "autonomous authority")
     lu.assertEquals(other:eval(roles, gun), "simulated authority")
   end
   keel.players.me():possess(pawn)
+  local state = ann.player.state
   testing.step(3)
   lu.assertEquals(roles(gun), "authority simulated")
   lu.assertEquals(bob:eval(roles, gun), "simulated authority")
-  lu.assertEquals(ann:eval(roles, ann.player.state), "autonomous authority")
+  lu.assertEquals(ann:eval(roles, state), "autonomous authority")
   lu.assertEquals(ann:eval "return keel.world.spawn { net = true }:remote_role()", "none")
 end
 
