@@ -105,8 +105,12 @@ void interrupt_report_unplaced(VmCall *call)
 }
 
 // A user wants to see the innermost line. A limit shows the loop, not whatever that had called.
+// A task that has not begun, or has just returned, has no line: the one who resumed it will.
 static void report_from(lua_State *L, VmCall *innermost)
 {
+    if (vm_thread_kind(L)->is_task && place_of_caller(L).line == 0) {
+        return;
+    }
     for (VmCall *call = innermost; call; call = call->outer) {
         if (call->is_unreported && (call == innermost || call->interrupt == INTERRUPT_ASKED)) {
             report_interrupt(call, L);
