@@ -99,7 +99,16 @@ static void report_interrupt(VmCall *target, lua_State *L)
 
 void interrupt_report_unplaced(VmCall *call)
 {
-    if (call->is_unreported) {
+    VmCall *outer = call->outer;
+    if (!call->is_unreported) {
+        return;
+    }
+    // A mod is stopped as a whole, so its own call that led here can still say where it was.
+    if (call->vm->is_contained && outer && outer->vm == call->vm &&
+        call->interrupt != INTERRUPT_ASKED && outer->interrupt == INTERRUPT_NONE) {
+        outer->is_unreported = true;
+        outer->interrupt = call->interrupt;
+    } else {
         report_interrupt(call, NULL);
     }
 }
