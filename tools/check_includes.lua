@@ -23,7 +23,7 @@ local MAY_INCLUDE = {
 local CORE_HEADERS = set_of [[
   assert.h ctype.h errno.h float.h inttypes.h limits.h math.h stdalign.h stdarg.h stdatomic.h
   stdbool.h stddef.h stdint.h stdio.h stdlib.h stdnoreturn.h string.h
-  jansson.h sha2.h utf8proc.h zlib.h
+  emmintrin.h immintrin.h jansson.h sha2.h utf8proc.h zlib.h
 ]]
 
 local problems = {}
