@@ -14,7 +14,8 @@
 static int l_clock_now(lua_State *L)
 {
     enum { GAME, REAL, SERVER };
-    static const char *const names[] = {[GAME] = "game", [REAL] = "real", [SERVER] = "server", NULL};
+    static const char *const names[] = {
+        [GAME] = "game", [REAL] = "real", [SERVER] = "server", NULL};
     int name = lua_isnoneornil(L, 1) ? GAME : check_choice(L, 1, names);
     const Runtime *runtime = runtime_of(L);
     if (name == GAME) {

@@ -282,7 +282,9 @@ static void serve_all(Runtime *runtime)
     for (KeelConnection *client = NULL; (client = net_next_connection(runtime, client));) {
         Audience *audience = audience_of(client);
         audience->gathered = 0;
-        if (audience->connection && !shared_level_is_loading(client)) {
+        if (shared_level_is_loading(client)) {
+            audience->core.has_searched = false; // it misses what is new in this round
+        } else if (audience->connection) {
             keel_audience_serve(&interest->core, &audience->core);
         }
     }

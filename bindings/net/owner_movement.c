@@ -142,8 +142,8 @@ void owner_movement_hold(Runtime *runtime)
     }
 }
 
-static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMessageKind kind, KeelReader *body,
-                                 KeelError *error)
+static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMessageKind kind,
+                          KeelReader *body, KeelError *error)
 {
     (void)kind;
     if (net_mode(runtime) != NET_SERVER) {

@@ -17,7 +17,7 @@ typedef struct Follower {
 typedef struct Following {
     uint64_t travels;
     KeelHandle passage; // until it arrives
-    bool is_departing; // the ends of the old level's actors are coming, and then the travel
+    bool is_departing;  // the ends of the old level's actors are coming, and then the travel
 } Following;
 
 // ---- The server

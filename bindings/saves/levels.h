@@ -37,10 +37,10 @@ typedef struct LevelHooks {
 // The state of levels_module.
 typedef struct Levels {
     KeelList defined;
-    char *current;      // or NULL
-    KeelHandle assets;  // its bundle
-    KeelHandle passage; // the one under way
-    bool is_between;    // the old actors are ending, or the new ones settling
+    char *current;           // or NULL
+    KeelHandle assets;       // its bundle
+    KeelHandle passage;      // the one under way
+    bool is_between;         // the old actors are ending, or the new ones settling
     const LevelHooks *hooks; // may be NULL
 } Levels;
 

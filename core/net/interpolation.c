@@ -3,9 +3,10 @@
 #include "core/base/arithmetic.h"
 #include "core/world/transform.h"
 
-enum { MOST_SAMPLES = 32 };
+enum { MOST_SAMPLES = 32, LEAST_DELAY_FRAMES = 2 };
 
 // In seconds.
+static const double DELAY = 0.1;
 static const double LONGEST_CATCH_UP = 0.5; // a playhead that is further off jumps
 static const double LONGEST_GUESS = 0.25;   // an actor without samples follows its velocity
 
@@ -33,7 +34,8 @@ void keel_playhead_advance(KeelPlayhead *playhead, double seconds)
         playhead->newest += lead > 0 || lead < -far ? lead : lead * STEERING;
         playhead->has_news = false;
     }
-    double error = playhead->newest - KEEL_INTERPOLATION_DELAY * playhead->rate - playhead->shown;
+    double delay = keel_greater(DELAY * playhead->rate, LEAST_DELAY_FRAMES);
+    double error = playhead->newest - delay - playhead->shown;
     double most = frames * MOST_HURRY;
     playhead->shown += fabs(error) > far ? error : keel_clamp(error, -most, most);
 }

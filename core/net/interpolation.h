@@ -3,8 +3,6 @@
 
 #include "core/net/motion.h"
 
-#define KEEL_INTERPOLATION_DELAY 0.1 // seconds
-
 // Which of the server's frames to show. Zeroed has not heard from the server.
 typedef struct KeelPlayhead {
     double rate;   // the server's frames a second
@@ -23,9 +21,9 @@ void keel_playhead_advance(KeelPlayhead *playhead, double seconds);
 typedef struct KeelTrack {
     KeelMotion from; // where it was at `from_frame`
     double from_frame;
-    int64_t reached_frame; // of the last sample that was passed; older ones are stale
-    bool is_exact;         // that sample was
-    double starved;        // game seconds since it ran out of samples
+    int64_t reached_frame;              // of the last sample that was passed; older ones are stale
+    bool is_exact;                      // that sample was
+    double starved;                     // game seconds since it ran out of samples
     KEEL_ARRAY(KeelMotionSample) ahead; // oldest first
 } KeelTrack;
 

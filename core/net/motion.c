@@ -190,7 +190,8 @@ void keel_motion_watch(KeelMotionWatch *watch, const KeelWorld *world, const Kee
 
 static uint8_t run_of(const KeelMotionWatch *watch, int64_t frame)
 {
-    int64_t run = watch->started_frame == watch->changed_frame ? 1 : frame - watch->started_frame + 1;
+    int64_t run =
+        watch->started_frame == watch->changed_frame ? 1 : frame - watch->started_frame + 1;
     return (uint8_t)(run < LONGEST_RUN ? run : LONGEST_RUN);
 }
 

@@ -5,8 +5,8 @@
 
 // Zeroed is ready for keel_steering_begin.
 typedef struct KeelSteering {
-    KeelMotion motion; // as the server has it
-    double allowance;  // game seconds at full speed that the owner has saved up
+    KeelMotion motion;   // as the server has it
+    double allowance;    // game seconds at full speed that the owner has saved up
     unsigned to_correct; // parts that the owner has yet to be told
 
     // A part is believed only from an owner who has seen its last correction.

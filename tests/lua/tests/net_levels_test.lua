@@ -57,6 +57,24 @@ function test_clients_follow_a_travel()
   lu.assertNil(client.reason)
 end
 
+function test_what_happens_while_a_client_loads_is_not_lost()
+  local client = testing.client("ada", { latency = 0.1 })
+  local function spawn_dormant()
+    return world.spawn { net = { dormancy = "all" } }
+  end
+  local old = spawn_dormant()
+  old:set_persistent(true)
+  testing.advance(0.3)
+  lu.assertTrue(world.travel("lake"):wait())
+  testing.step(2)
+  local new = spawn_dormant()
+  old:set_position(7, 0)
+  old:flush_dormancy()
+  testing.advance(0.6)
+  lu.assertEquals(client:eval("return (...):position()", old), 7)
+  lu.assertTrue(client:eval("return ... ~= nil", new))
+end
+
 function test_a_late_joiner_has_the_level_when_the_join_ends()
   travel "lake"
   local client = testing.client("ada", { latency = 0.1, loss = 0.3 })

@@ -87,6 +87,9 @@ end
 function test_a_child_rides_along_at_no_cost()
   local client = testing.client "ada"
   local parent = spawn()
+  -- From here on, positions and frames take the same number of bytes in both rides.
+  parent:set_position(100, 0)
+  testing.advance(3)
   local function bytes_of_a_ride()
     client:received()
     parent:set_velocity(5, 0)
