@@ -1,4 +1,5 @@
 #include "bindings/net/network_private.h"
+#include "bindings/net/replicas.h"
 
 #include <assert.h>
 
@@ -95,6 +96,9 @@ void features_leave(Runtime *runtime, KeelConnection *connection)
 
 KeelStatus features_receive(Runtime *runtime, KeelSessionEvent *event, KeelError *error)
 {
+    if (event->message >= KEEL_MESSAGE_TRAVEL) {
+        replicas_catch_up(runtime); // what follows actors and their motion may count on them
+    }
     for (size_t i = 0; net_features[i]; i++) {
         const NetFeature *feature = net_features[i];
         if (feature->receive && event->message >= feature->first_kind &&

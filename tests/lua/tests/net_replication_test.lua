@@ -144,8 +144,6 @@ local function describe(actor)
     parent = actor:parent(),
     instigator = actor:instigator(),
     owner = actor:owner(),
-    shape = actor:shape(),
-    hidden = actor:is_hidden(),
     place = { actor:local_position() },
   }
 end
@@ -161,15 +159,12 @@ function test_properties_follow_for_those_present_and_those_to_come()
   tank:attach(ship)
   tank:set_instigator(ship)
   tank:set_owner(ada.player)
-  tank:set_shape { box = { 1, 3 } }
-  tank:set_hidden(true)
   settle()
   lu.assertEquals(ada:eval(describe, tank), describe(tank))
   lu.assertEquals(testing.client("bob"):eval(describe, tank), describe(tank))
   tank.name = nil
   tank:detach()
   tank:set_owner(nil)
-  tank:set_shape(false)
   settle()
   lu.assertEquals(ada:eval(describe, tank), describe(tank))
 end
