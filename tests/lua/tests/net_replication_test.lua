@@ -150,10 +150,10 @@ end
 
 function test_properties_follow_for_those_present_and_those_to_come()
   local ada = testing.client "ada"
-  local tank, ship = world.spawn("tank"), world.spawn { net = {}, position = { 4, 4 } }
+  local tank = world.spawn("tank", { name = "rosie" })
+  local ship = world.spawn { net = {}, position = { 4, 4 } }
   settle()
   lu.assertEquals(ada:eval(describe, tank), describe(tank))
-  tank.name = "rosie"
   tank:remove_tag "Heavy"
   tank:add_tag "Team.Red"
   tank:attach(ship)
@@ -162,7 +162,6 @@ function test_properties_follow_for_those_present_and_those_to_come()
   settle()
   lu.assertEquals(ada:eval(describe, tank), describe(tank))
   lu.assertEquals(testing.client("bob"):eval(describe, tank), describe(tank))
-  tank.name = nil
   tank:detach()
   tank:set_owner(nil)
   settle()
