@@ -7,6 +7,7 @@
 #include "bindings/vm/class.h"
 #include "bindings/vm/options.h"
 #include "bindings/vm/scratch.h"
+#include "bindings/world/players.h"
 #include "core/net/connection.h"
 
 #include <string.h>
@@ -257,17 +258,11 @@ static int client_received(lua_State *L)
     return 1;
 }
 
-/// Sends the server one reliable message of any bytes, as a faulty client might. The first byte is
-/// its kind.
-/// @method keel.TestClient:send
-/// @param bytes string
-static int client_send(lua_State *L)
+static int send_bytes(lua_State *L, const TestClient *client, KeelConnection *connection)
 {
-    const TestClient *client = check_running_client(L);
     size_t size = 0;
     const char *bytes = check_string(L, 2, &size);
     luaL_argcheck(L, size > 0, 2, "a message has at least its kind");
-    KeelConnection *connection = net_next_connection(client->runtime, NULL);
     if (!connection) {
         raise_error(L, "the client '%s' is not connected", client->name);
     }
@@ -275,6 +270,27 @@ static int client_send(lua_State *L)
     keel_buffer_append(message, bytes, size);
     check_status(L, keel_connection_send(connection, KEEL_SEND_RELIABLY, message));
     return 0;
+}
+
+/// Sends the server one reliable message of any bytes, as a faulty client might. The first byte is
+/// its kind.
+/// @method keel.TestClient:send
+/// @param bytes string
+static int client_send(lua_State *L)
+{
+    const TestClient *client = check_running_client(L);
+    return send_bytes(L, client, net_next_connection(client->runtime, NULL));
+}
+
+/// Sends the client such a message, as a faulty server might.
+/// @method keel.TestClient:deliver
+/// @param bytes string
+static int client_deliver(lua_State *L)
+{
+    const TestClient *client = check_running_client(L);
+    Runtime *server = runtime_of(L);
+    const KeelPlayer *player = keel_players_get(runtime_players(server), client->player);
+    return send_bytes(L, client, player ? net_connection_of(server, player) : NULL);
 }
 
 static int client_name(lua_State *L)
@@ -305,11 +321,11 @@ static const Class client_class = {
                                   {"freeze", client_freeze},
                                   {"received", client_received},
                                   {"send", client_send},
+                                  {"deliver", client_deliver},
                                   {0}},
-    .properties = (const luaL_Reg[]){{"name", client_name},
-                                     {"player", client_player},
-                                     {"reason", client_reason},
-                                     {0}},
+    .properties =
+        (const luaL_Reg[]){
+            {"name", client_name}, {"player", client_player}, {"reason", client_reason}, {0}},
 };
 
 void testing_declare_client(lua_State *L)

@@ -42,7 +42,7 @@ function processes.serve(game, ...)
 end
 
 function processes.connect(game, address, name, ...)
-  return support.start { "run", game, "--headless", "--connect", address, "--player-name", name, ... }
+  return support.start { "run", game, "--connect", address, "--player-name", name, ... }
 end
 
 -- Also waits until the client is in the game.

@@ -23,7 +23,7 @@ static void put_motion(KeelBuffer *out, KeelBuffer *message)
     for (int i = 0; i < 6; i++) {
         KeelMotion motion = fuzz_motion_at(i / 3.0);
         keel_write_byte(message, KEEL_MESSAGE_MOTION);
-        keel_write_unsigned(message, (uint64_t)(4 + (i ^ 1)));
+        keel_write_unsigned(message, 4 + ((uint64_t)i ^ 1));
         keel_write_flag(message, i == 4);
         keel_write_byte(message, (uint8_t)(i + 1));
         keel_write_motion(message, &motion);
