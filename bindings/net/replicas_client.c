@@ -1,6 +1,7 @@
 // The scripts that run as replicas come, change and go.
 #include "bindings/net/motion.h"
 #include "bindings/net/replicas_private.h"
+#include "bindings/net/roster.h"
 #include "bindings/net/shared_level.h"
 #include "bindings/prefabs/instances.h"
 #include "bindings/values/convert.h"
@@ -88,6 +89,9 @@ static bool start_waiting(Replicas *replicas)
         }
     }
     keel_array_free(roots);
+    if (ids.count > 0) {
+        roster_find_pawns(runtime);
+    }
     actors_start(runtime, ids.items, ids.count, false);
     keel_array_free(&ids);
     return is_listed;

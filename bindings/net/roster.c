@@ -2,6 +2,7 @@
 
 #include "bindings/net/network_private.h"
 #include "bindings/world/actors.h"
+#include "bindings/world/lifecycle.h"
 #include "bindings/world/players.h"
 
 // A present player, as clients were last told of them.
@@ -9,13 +10,15 @@ typedef struct Seat {
     KeelPlayer *player;
     KeelNetId pawn;
     bool is_announced; // on a client: scripts have heard of them
-
-    // On a client: what the player of that id had here, as a game of its own has for "local".
-    KeelActorId own_state;
-    KeelActorId own_pawn;
 } Seat;
 
-typedef KEEL_ARRAY(Seat) Roster; // in the order of joining
+typedef struct Roster {
+    KEEL_ARRAY(Seat) seats; // in the order of joining
+
+    // On a client, "local" is the player at the server. These are what its own had.
+    KeelActorId own_state;
+    KeelActorId own_pawn;
+} Roster;
 
 static Roster *roster_of(const Runtime *runtime)
 {
@@ -24,9 +27,9 @@ static Roster *roster_of(const Runtime *runtime)
 
 static Seat *find_seat(const Roster *roster, const KeelPlayer *player)
 {
-    for (size_t i = 0; i < roster->count; i++) {
-        if (roster->items[i].player == player) {
-            return &roster->items[i];
+    for (size_t i = 0; i < roster->seats.count; i++) {
+        if (roster->seats.items[i].player == player) {
+            return &roster->seats.items[i];
         }
     }
     return NULL;
@@ -69,9 +72,9 @@ static KeelNetId pawn_id_of(const Runtime *runtime, const KeelPlayer *player)
 static void unseat(Runtime *runtime, Seat *seat)
 {
     Roster *roster = roster_of(runtime);
-    size_t index = (size_t)(seat - roster->items);
+    size_t index = (size_t)(seat - roster->seats.items);
     tell_all(runtime, NULL, KEEL_MESSAGE_PLAYER_LEFT, seat);
-    keel_array_remove(roster, index);
+    keel_array_remove(&roster->seats, index);
 }
 
 // Seats and present players are both in the order of joining, so a seat that is out of step is of
@@ -80,11 +83,11 @@ static void tell_changes(Runtime *runtime, const KeelConnection *joiner)
 {
     Roster *roster = roster_of(runtime);
     const KeelLink *link = runtime_players(runtime)->present.first;
-    for (size_t i = 0; i < roster->count;) {
-        Seat *seat = &roster->items[i];
+    for (size_t i = 0; i < roster->seats.count;) {
+        Seat *seat = &roster->seats.items[i];
         if (link != &seat->player->in_present) {
             tell_all(runtime, joiner, KEEL_MESSAGE_PLAYER_LEFT, seat);
-            keel_array_remove(roster, i);
+            keel_array_remove(&roster->seats, i);
             continue;
         }
         KeelNetId pawn = pawn_id_of(runtime, seat->player);
@@ -98,7 +101,7 @@ static void tell_changes(Runtime *runtime, const KeelConnection *joiner)
     for (; link; link = link->next) {
         KeelPlayer *player = KEEL_CONTAINER(link, KeelPlayer, in_present);
         Seat seat = {.player = player, .pawn = pawn_id_of(runtime, player)};
-        if (!keel_array_push(runtime->memory, roster, seat)) {
+        if (!keel_array_push(runtime->memory, &roster->seats, seat)) {
             return; // the next frame tries again
         }
         tell_all(runtime, joiner, KEEL_MESSAGE_PLAYER, &seat);
@@ -112,8 +115,8 @@ static void join(Runtime *runtime, KeelConnection *connection)
     }
     tell_changes(runtime, connection);
     const Roster *roster = roster_of(runtime);
-    for (size_t i = 0; i < roster->count; i++) {
-        send_seat(connection, KEEL_MESSAGE_PLAYER, &roster->items[i]);
+    for (size_t i = 0; i < roster->seats.count; i++) {
+        send_seat(connection, KEEL_MESSAGE_PLAYER, &roster->seats.items[i]);
     }
 }
 
@@ -144,16 +147,18 @@ static void find_pawn(const Runtime *runtime, const Seat *seat)
 void roster_find_pawns(Runtime *runtime)
 {
     const Roster *roster = net_mode(runtime) == NET_CLIENT ? roster_of(runtime) : NULL;
-    for (size_t i = 0; roster && i < roster->count; i++) {
-        find_pawn(runtime, &roster->items[i]);
+    for (size_t i = 0; roster && i < roster->seats.count; i++) {
+        if (roster->seats.items[i].pawn != 0) {
+            find_pawn(runtime, &roster->seats.items[i]);
+        }
     }
 }
 
 void roster_announce(Runtime *runtime)
 {
     Roster *roster = roster_of(runtime);
-    for (size_t i = 0; i < roster->count; i++) {
-        Seat *seat = &roster->items[i];
+    for (size_t i = 0; i < roster->seats.count; i++) {
+        Seat *seat = &roster->seats.items[i];
         if (!seat->is_announced) {
             seat->is_announced = true;
             players_tell(runtime, &players_of(runtime)->on_join, seat->player);
@@ -182,12 +187,9 @@ static KeelStatus take_player(Runtime *runtime, const char *id, KeelReader *body
     if (status != KEEL_OK) {
         return status;
     }
-    seat.own_state = seat.player->state;
-    seat.own_pawn = seat.player->pawn;
-    if (!keel_array_push(runtime->memory, roster, seat)) {
+    if (!keel_array_push(runtime->memory, &roster->seats, seat)) {
         return keel_fail_memory(error);
     }
-    seat.player->state = 0;
     find_pawn(runtime, &seat);
     keel_player_set_present(players, seat.player, true);
     return KEEL_OK;
@@ -196,15 +198,13 @@ static KeelStatus take_player(Runtime *runtime, const char *id, KeelReader *body
 static void take_leave(Runtime *runtime, size_t index)
 {
     Roster *roster = roster_of(runtime);
-    Seat seat = roster->items[index];
-    keel_array_remove(roster, index);
+    Seat seat = roster->seats.items[index];
+    keel_array_remove(&roster->seats, index);
     if (seat.is_announced) {
         player_leave(runtime, seat.player);
     } else {
         keel_player_set_present(runtime_players(runtime), seat.player, false);
     }
-    seat.player->state = seat.own_state;
-    seat.player->pawn = seat.own_pawn;
 }
 
 static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMessageKind kind,
@@ -228,25 +228,49 @@ static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMess
         seat->pawn = keel_read_unsigned(body);
         find_pawn(runtime, seat);
     } else {
-        take_leave(runtime, (size_t)(seat - roster->items));
+        take_leave(runtime, (size_t)(seat - roster->seats.items));
     }
     return keel_reader_finish(body, error);
+}
+
+static void open_roster(Runtime *runtime)
+{
+    Roster *roster = roster_of(runtime);
+    KeelPlayer *local = keel_players_find(runtime_players(runtime), KEEL_LOCAL_PLAYER_ID);
+    if (local && net_mode(runtime) == NET_CLIENT) {
+        roster->own_state = local->state;
+        roster->own_pawn = local->pawn;
+        local->state = 0;
+        local->pawn = 0;
+    }
+}
+
+static void give_back_own_actors(Runtime *runtime, const Roster *roster)
+{
+    KeelPlayer *local = keel_players_find(runtime_players(runtime), KEEL_LOCAL_PLAYER_ID);
+    if (local && !runtime->is_ended) {
+        actor_destroy(runtime, local->state, END_REMOVED);
+        local->state = roster->own_state;
+        local->pawn = roster->own_pawn;
+    }
 }
 
 static void close_roster(Runtime *runtime)
 {
     Roster *roster = roster_of(runtime);
     if (net_mode(runtime) == NET_CLIENT) {
-        while (roster->count > 0) {
+        while (roster->seats.count > 0) {
             take_leave(runtime, 0);
         }
         runtime_players(runtime)->me = NULL;
+        give_back_own_actors(runtime, roster);
     }
-    keel_array_free(roster);
+    keel_array_free(&roster->seats);
 }
 
 const NetFeature roster_feature = {
     .state_size = sizeof(Roster),
+    .open = open_roster,
     .close = close_roster,
     .join = join,
     .leave = leave,

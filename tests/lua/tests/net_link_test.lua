@@ -15,6 +15,12 @@ net.on_disconnect(function(reason)
   table.insert(events, ("%s: %s"):format(net.mode(), reason))
 end)
 
+world.component { name = "Purse", fields = { { "coins", 0, replicate = true } } }
+
+local function coins_of(id)
+  return players.find(id).state:get("Purse").coins
+end
+
 local function take_events()
   local taken = events
   events = {}
@@ -134,6 +140,49 @@ function test_one_who_returns_is_the_same_player()
   lu.assertEquals(bob:eval(take_events), { "leave ann", "join ann" })
   lu.assertIs(ann.player, player)
   lu.assertIs(ann.player.state, state)
+end
+
+function test_a_client_has_the_state_of_one_who_returns()
+  local ann, bob = testing.client "ann", testing.client "bob"
+  local purse = ann.player.state:add("Purse", { coins = 3 })
+  settle()
+  ann:cut()
+  settle()
+  ann:reconnect()
+  purse.coins = 4
+  settle()
+  lu.assertEquals({ ann:eval(coins_of, "ann"), bob:eval(coins_of, "ann") }, { 4, 4 })
+end
+
+function test_on_join_on_a_client_sees_the_state_and_the_pawn()
+  local function watch()
+    seen = {}
+    players.on_join(function(player)
+      local purse = player.state:get "Purse"
+      seen[player.id] = purse and player.pawn and purse.coins
+    end)
+  end
+  players.on_join(function(player)
+    player.state:add("Purse", { coins = #player.id })
+    player:possess(world.spawn { net = {} })
+  end)
+  local ann = testing.client("ann", { setup = watch })
+  testing.client "barbara"
+  settle()
+  lu.assertEquals(ann:eval "return seen", { ann = 3, barbara = 7 })
+end
+
+function test_a_clients_own_local_player_is_as_it_was_after_a_visit()
+  players.me().state:add("Purse", { coins = 100 })
+  local ann = testing.client "ann"
+  ann:disconnect()
+  settle()
+  ann:eval "keel.players.me().state:add('Purse', { coins = 1 })"
+  ann:reconnect()
+  lu.assertEquals(ann:eval(coins_of, "local"), 100)
+  ann:disconnect()
+  settle()
+  lu.assertEquals(ann:eval(coins_of, "local"), 1)
 end
 
 function test_a_refusal_has_its_reason_and_no_script_on_the_server_hears_of_it()
