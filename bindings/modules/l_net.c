@@ -5,14 +5,14 @@
 /// @field smoothing_speed number how quickly a client's server time follows, a second; starts at 2
 /// @field snap_threshold number a greater change of server time is taken at once; starts at 0.5
 
+#include "bindings/modules/l_net_actor.h"
+#include "bindings/net/exchange.h"
 #include "bindings/net/network_private.h"
 #include "bindings/runtime/callbacks.h"
+#include "bindings/values/references.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
 #include "bindings/world/players.h"
-#include "bindings/modules/l_net_actor.h"
-#include "bindings/net/exchange.h"
-#include "bindings/values/references.h"
 
 enum { LEAST_BANDWIDTH = 1000, MOST_BANDWIDTH = 16 << 20 };
 
@@ -194,7 +194,8 @@ static int l_net_stats(lua_State *L)
 {
     const Runtime *runtime = runtime_of(L);
     const KeelPlayer *player = lua_isnoneornil(L, 1) ? NULL : check_player(L, 1);
-    bool is_own = net_mode(runtime) == NET_CLIENT && (!player || player == runtime_players(runtime)->me);
+    bool is_own =
+        net_mode(runtime) == NET_CLIENT && (!player || player == runtime_players(runtime)->me);
     const KeelConnection *connection =
         is_own ? net_next_connection(runtime, NULL) : net_connection_of(runtime, player);
     if (!connection) {

@@ -53,7 +53,8 @@ void joining_say_hello(Runtime *runtime, KeelConnection *connection)
         net_disconnect(runtime, error.message);
         return;
     }
-    keel_hello_write(keel_message_begin(connection, KEEL_MESSAGE_HELLO), &terms, &network->identity);
+    keel_hello_write(keel_message_begin(connection, KEEL_MESSAGE_HELLO), &terms,
+                     &network->identity);
     keel_message_send(connection, KEEL_SEND_RELIABLY);
     keel_free((void *)terms.mods);
 }
@@ -156,7 +157,8 @@ KeelStatus joining_take_welcome(Runtime *runtime, KeelSessionEvent *event, KeelE
 {
     char id[KEEL_PLAYER_TEXT_LIMIT + 1];
     keel_read_text(&event->body, id, sizeof id);
-    if (event->message != KEEL_MESSAGE_WELCOME || keel_reader_finish(&event->body, NULL) != KEEL_OK) {
+    if (event->message != KEEL_MESSAGE_WELCOME ||
+        keel_reader_finish(&event->body, NULL) != KEEL_OK) {
         return keel_fail(error, KEEL_DAMAGED, "the server does not speak Keel's protocol");
     }
     KeelPlayers *players = runtime_players(runtime);

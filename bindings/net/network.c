@@ -1,7 +1,7 @@
 #include "bindings/loading/holds.h"
 #include "bindings/net/network_private.h"
-#include "bindings/world/players.h"
 #include "bindings/world/component_access.h"
+#include "bindings/world/players.h"
 
 #include <stdio.h>
 
@@ -139,7 +139,8 @@ KeelStatus net_listen(Runtime *runtime, const NetListenOptions *options, KeelErr
 {
     size_t max_players = options->max_players > 0 ? options->max_players : NET_DEFAULT_MAX_PLAYERS;
     if (max_players > NET_PLAYER_LIMIT) {
-        return keel_fail(error, KEEL_INVALID, "a server takes at most %d players", NET_PLAYER_LIMIT);
+        return keel_fail(error, KEEL_INVALID, "a server takes at most %d players",
+                         NET_PLAYER_LIMIT);
     }
     KeelSessionOptions session = {
         .transport = options->transport ? *options->transport : runtime->platform->transport,
@@ -264,7 +265,8 @@ const Module net_module = {
     .open = open_net,
     .state_size = sizeof(Network),
     .create = create,
-    .step = {[PHASE_INPUT] = network_receive, [PHASE_OUTPUT] = network_send, [PHASE_AFTER] = end_frame},
+    .step =
+        {[PHASE_INPUT] = network_receive, [PHASE_OUTPUT] = network_send, [PHASE_AFTER] = end_frame},
     .is_busy = is_busy,
     .end = end,
     .destroy = end, // for a runtime that was never ended, or began again as it did

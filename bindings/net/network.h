@@ -63,10 +63,10 @@ enum { NET_PLAYER_LIMIT = 1024 }; // the highest `max_players`
 typedef struct NetListenOptions {
     const char *address;
     const char *password;
-    size_t max_players; // clients; 32 by default
-    double bandwidth;   // bytes a second of state, for each client; 256 KiB by default
-    bool is_dedicated;  // it has no local player
-    bool trusts_names;  // for tests: a client's id is the name that it gives
+    size_t max_players;             // clients; 32 by default
+    double bandwidth;               // bytes a second of state, for each client; 256 KiB by default
+    bool is_dedicated;              // it has no local player
+    bool trusts_names;              // for tests: a client's id is the name that it gives
     const KeelTransport *transport; // in place of the platform's
 } NetListenOptions;
 

@@ -59,7 +59,8 @@ static void take_event(Runtime *runtime, KeelSessionEvent *event)
     error.message[0] = '\0';
     if (event->kind == KEEL_SESSION_UNREACHED) {
         bool is_unknown = event->ending == KEEL_PEER_UNKNOWN_HOST;
-        keel_error_set(&error, is_unknown ? "no machine has the name in %s" : "no server answers at %s",
+        keel_error_set(&error,
+                       is_unknown ? "no machine has the name in %s" : "no server answers at %s",
                        net_address(runtime));
         net_disconnect(runtime, error.message);
     } else if (event->kind == KEEL_SESSION_MESSAGE) {

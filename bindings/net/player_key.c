@@ -10,7 +10,8 @@ static const char DIGITS[] = "0123456789abcdef";
 static KeelStatus make_key(const Runtime *runtime, uint8_t key[KEEL_KEY_SIZE], KeelError *error)
 {
     if (!runtime->platform->fill_random || !runtime->platform->fill_random(key, KEEL_KEY_SIZE)) {
-        return keel_fail(error, KEEL_IO_ERROR, "the system gives no random bytes for a player's key");
+        return keel_fail(error, KEEL_IO_ERROR,
+                         "the system gives no random bytes for a player's key");
     }
     for (size_t i = 0; i < KEEL_KEY_SIZE; i++) {
         key[i] = (uint8_t)DIGITS[key[i] % 16];
@@ -41,9 +42,9 @@ static KeelStatus read_key(const Runtime *runtime, const char *path, uint8_t key
     KeelBuffer text = {.memory = runtime->memory};
     KeelEncoding encoding;
     KeelStatus status = files->read(files->context, path, FILE_LIMIT, &bytes, error);
-    if (status == KEEL_OK &&
-        (keel_encoding_read(keel_buffer_text(&bytes), bytes.size, &encoding, &text, NULL) != KEEL_OK ||
-         !parse_key(keel_buffer_text(&text), key))) {
+    if (status == KEEL_OK && (keel_encoding_read(keel_buffer_text(&bytes), bytes.size, &encoding,
+                                                 &text, NULL) != KEEL_OK ||
+                              !parse_key(keel_buffer_text(&text), key))) {
         status = keel_fail(error, KEEL_DAMAGED,
                            "%s should hold %d hexadecimal digits; restore it, or delete it to join "
                            "as a new player",

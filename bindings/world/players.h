@@ -7,7 +7,7 @@
 // The state of players_module.
 typedef struct Players {
     KeelPlayers core;
-    bool has_chosen_me; // until then, the first to ask for the players makes the local one
+    bool has_chosen_me;    // until then, the first to ask for the players makes the local one
     bool has_announced_me; // the game has started, and on_join has had its turn
     Callbacks on_join;
     Callbacks on_leave;
@@ -24,7 +24,8 @@ KeelPlayers *runtime_players(const Runtime *runtime);
 void player_join(Runtime *runtime, KeelPlayer *player);
 void player_leave(Runtime *runtime, KeelPlayer *player);
 
-// The local player leaves, for a client or a dedicated server, and comes back. Both may run scripts.
+// The local player leaves, for a client or a dedicated server, and comes back. Both may run
+// scripts.
 void players_dismiss_me(Runtime *runtime);
 void players_restore_me(Runtime *runtime);
 

@@ -211,7 +211,8 @@ static bool next_reliable(KeelConnection *connection, KeelReader *message)
 {
     const KeelBuffer *inbox = &connection->inbox;
     size_t waiting = inbox->size - connection->inbox_read;
-    KeelReader stream = {.bytes = keel_buffer_text(inbox) + connection->inbox_read, .size = waiting};
+    KeelReader stream = {.bytes = keel_buffer_text(inbox) + connection->inbox_read,
+                         .size = waiting};
     uint64_t size = keel_read_unsigned(&stream);
     if (size > incoming_limit(connection) || (stream.failed && waiting >= LONGEST_SIZE)) {
         keel_connection_close(connection, "a message is too large");

@@ -65,7 +65,8 @@ void keel_session_flush(KeelSession *session);
 // Walks all connections, oldest first, also those that are closed. NULL gives the first.
 KeelConnection *keel_session_next(const KeelSession *session, const KeelConnection *connection);
 
-// Ends the handshake. Until then a connection takes only small, reliable messages, and not for long.
+// Ends the handshake. Until then a connection takes only small, reliable messages, and not for
+// long.
 void keel_connection_admit(KeelConnection *connection);
 
 // The other end gets what was sent reliably, and then the reason. Only the first call counts.

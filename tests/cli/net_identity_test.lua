@@ -92,7 +92,8 @@ function test_a_mod_cannot_open_or_close_the_network()
       print(select(2, pcall(keel.net[name], "0")))
     end
   ]]
-  local result = support.run { "run", game, "--headless", "--mod", write_mod("name = spy\n", script) }
+  local result =
+    support.run { "run", game, "--headless", "--mod", write_mod("name = spy\n", script) }
   lu.assertEquals(select(2, result.stdout:gsub("only the game may call", "")), 3)
 end
 

@@ -238,7 +238,10 @@ function test_a_client_can_try_again_from_on_disconnect()
   lu.assertTrue(net.connect(1))
   lu.assertEquals({ net.mode(), #loading.holds(), #players.list() }, { "client", 1, 0 })
   settle()
-  lu.assertEquals(reasons, { "no server answers at 127.0.0.1:1", "no server answers at 127.0.0.1:2" })
+  lu.assertEquals(
+    reasons,
+    { "no server answers at 127.0.0.1:1", "no server answers at 127.0.0.1:2" }
+  )
   lu.assertEquals({ net.mode(), #loading.holds(), ids() }, { "standalone", 0, { "local" } })
 end
 
