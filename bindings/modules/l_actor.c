@@ -40,6 +40,14 @@ static int l_actor_is_valid(lua_State *L)
     return 1;
 }
 
+static void refuse_to_destroy_replicas(lua_State *L, const KeelActor *root)
+{
+    bool has_replicas = peek_world(L)->net.replicas_by_id.count > 0;
+    for (const KeelActor *each = root; has_replicas && each; each = keel_actor_walk(root, each)) {
+        refuse_replica(L, each, "destroy");
+    }
+}
+
 /// Destroys it and its children. Harmless when repeated.
 /// @method keel.Actor:destroy
 static int l_actor_destroy(lua_State *L)
@@ -50,7 +58,7 @@ static int l_actor_destroy(lua_State *L)
         raise_error(L, "a state actor cannot be destroyed; remove its components instead");
     }
     if (actor_is_valid(world_of(L), id)) {
-        refuse_replica(L, actor, "destroy");
+        refuse_to_destroy_replicas(L, actor);
     }
     actor_destroy(runtime_of(L), id, END_DESTROYED);
     return 0;

@@ -348,6 +348,15 @@ function test_a_client_cannot_change_what_is_replicated()
   lu.assertNil(refusal "s.color = 'mine'; s.private = 1; a:add('Purse').pin = 'x'; a:remove 'Purse'")
 end
 
+function test_a_client_may_destroy_a_part_unless_a_replica_is_below_it()
+  local tank = world.spawn "tank"
+  world.spawn { net = {}, name = "rider", parent = tank:child "hatch" }
+  local ada = testing.client "ada"
+  local destroy = "local part = ...; return select(2, pcall(part.destroy, part))"
+  lu.assertStrContains(ada:eval(destroy, tank:child "hatch"), '"rider" on a client')
+  lu.assertNil(ada:eval(destroy, tank:child "flag"))
+end
+
 function test_state_actors_take_over_what_a_client_has_added()
   local function add_state()
     held = keel.world.state():add "Stats"
