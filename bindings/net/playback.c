@@ -122,13 +122,14 @@ void playback_show(Runtime *runtime)
         return;
     }
     keel_playhead_advance(&playback->playhead, 1 / runtime->clock.rate);
+    double rate = playback->playhead.rate;
+    double step = rate > 0 ? runtime->clock.step * runtime->clock.rate / rate : 0;
     for (KeelLink *link = playback->moving.first; link;) {
         Played *played = KEEL_CONTAINER(link, Played, in_moving);
         link = link->next;
         KeelActor *actor = played->net->actor;
         KeelMotion motion;
-        bool has_more =
-            keel_track_show(&played->track, playback->playhead.shown, runtime->clock.step, &motion);
+        bool has_more = keel_track_show(&played->track, playback->playhead.shown, step, &motion);
         // Without the memory for it, the next frame tries again.
         bool has_failed = fits(actor, &motion) &&
                           keel_actor_set_motion(&runtime->world->core, actor, &motion) != KEEL_OK;

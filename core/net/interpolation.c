@@ -144,10 +144,8 @@ static void guess(KeelTrack *track, double frame, double seconds)
 
 bool keel_track_show(KeelTrack *track, double frame, double step, KeelMotion *motion)
 {
-    bool has_reached = false;
     while (track->ahead.count > 0 && (double)track->ahead.items[0].frame <= frame) {
         reach_next(track);
-        has_reached = true;
     }
     if (track->ahead.count > 0) {
         *motion = show_between(track, frame);
@@ -155,7 +153,7 @@ bool keel_track_show(KeelTrack *track, double frame, double step, KeelMotion *mo
     }
     bool is_past = frame >= track->from_frame;
     if (is_past && !track->is_exact) {
-        guess(track, frame, has_reached ? 0 : step);
+        guess(track, frame, (frame - track->from_frame) * step);
     }
     *motion = track->from;
     if (is_past && track->is_exact) {

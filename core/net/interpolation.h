@@ -34,7 +34,7 @@ void keel_track_free(KeelTrack *track);
 // Samples may come in any order. KEEL_REFUSED for one that is stale.
 KeelStatus keel_track_add(KeelTrack *track, KeelMemory *memory, const KeelMotionSample *sample);
 
-// Gives the motion to show at that frame, which is `step` game seconds after the last call's.
+// Gives the motion to show at that frame. `step` is the game seconds in one of the server's.
 // False if it is the exact end of the track, so that no call is needed until a sample is added.
 bool keel_track_show(KeelTrack *track, double frame, double step, KeelMotion *motion);
 

@@ -152,6 +152,25 @@ static void a_track_turns_the_short_way_and_does_not_glide_through_a_leap(void *
     keel_track_free(&track);
 }
 
+static void a_velocity_bridges_late_samples_for_a_while(void **state)
+{
+    KeelTrack track = {0};
+    KeelMotionSample sample = {.motion = at(0), .run = 9};
+    sample.motion.velocity.x = 64;
+    keel_track_reset(&track, &sample);
+    KeelMotion shown;
+    for (int frame = 1; frame <= 60; frame++) {
+        if (frame % 5 == 0 && frame <= 30) {
+            sample.frame = frame - 3;
+            sample.motion.transform.position.x = frame - 3;
+            assert_int_equal(keel_track_add(&track, *state, &sample), KEEL_OK);
+        }
+        assert_true(keel_track_show(&track, frame, 1.0 / 64, &shown));
+        assert_true(shown.transform.position.x == fmin(frame, 27 + 16));
+    }
+    keel_track_free(&track);
+}
+
 static void server_time_snaps_or_follows_and_never_runs_backwards(void **state)
 {
     (void)state;
@@ -230,6 +249,7 @@ int main(void)
         MEMORY_TEST(rounded_motion_is_short),
         MEMORY_TEST(a_track_only_goes_forward_and_ends_exactly),
         MEMORY_TEST(a_track_turns_the_short_way_and_does_not_glide_through_a_leap),
+        MEMORY_TEST(a_velocity_bridges_late_samples_for_a_while),
         cmocka_unit_test(server_time_snaps_or_follows_and_never_runs_backwards),
         cmocka_unit_test(no_reports_take_an_actor_beyond_its_speed),
         cmocka_unit_test(a_report_from_before_a_correction_leaves_that_part_alone),
