@@ -367,15 +367,57 @@ function test_on_send_sees_calls_and_relayed_messages_both_ways()
   })
 end
 
-function test_a_joiner_can_be_called_from_on_join()
-  here:eval(GAME)
-  local seen = {}
-  players.on_join(function(player)
-    messages.send("Welcome", player, { to = player })
-    seen[#seen + 1] = player
+function test_calls_made_as_an_actor_begins_and_ends_find_it_in_play()
+  local ann = start()
+  for _, machine in ipairs { here, ann } do
+    machine:eval [[
+      local Bomb = keel.world.component { name = "Bomb", extends = "Gun" }
+      function Bomb:begin_play()
+        heard[#heard + 1] = "began"
+        if keel.net.is_server() then self:client "armed" else self:server "seen" end
+      end
+      function Bomb:end_play()
+        if keel.net.is_server() then self:client "bang" else heard[#heard + 1] = "ended" end
+      end
+    ]]
+  end
+  local options = { owner = ann.player, only_relevant_to_owner = true }
+  local bomb = world.spawn { components = { Bomb = {} }, net = options }
+  settle()
+  bomb:destroy()
+  settle()
+  lu.assertEquals(here:eval "return take()", { "began", { "server", "seen" } })
+  lu.assertEquals(
+    ann:eval "return take()",
+    { "began", { "client", "armed" }, { "client", "bang" }, "ended" }
+  )
+end
+
+function test_a_players_state_actor_takes_their_calls()
+  local ann = start()
+  ann.player:state():add "Gun"
+  settle()
+  ann:eval "keel.players.me():state():get('Gun'):server()"
+  settle()
+  lu.assertEquals(here:eval "return take()", { { "server" } })
+end
+
+function test_a_call_may_end_its_own_actor_or_connection()
+  local ann, bob = start()
+  spawn_gun { owner = ann.player }
+  spawn_gun({ owner = bob.player }, "other")
+  settle()
+  world.hook("Gun", "server", function(next, self, action)
+    next(self, action)
+    if action == "destroy" then
+      self.actor:destroy()
+    else
+      net.kick(net.caller())
+    end
   end)
-  local welcomes = testing.record "Welcome"
-  local ann = join "ann"
-  lu.assertEquals(seen[#seen], ann.player)
-  lu.assertNotTableContains(welcomes, ann.player)
+  ann:eval "gun():server 'destroy' gun():server 'again'"
+  settle()
+  bob:eval "gun('other'):server 'kick' gun('other'):server 'again'"
+  settle()
+  lu.assertEquals(here:eval "return take()", { { "server", "destroy" }, { "server", "kick" } })
 end

@@ -96,4 +96,53 @@ function test_calls_from_another_package_are_routed_and_a_drop_is_told()
   lu.assertEquals(count, 20, output)
 end
 
+function test_a_joiner_hears_what_on_join_sends_after_the_settings()
+  local greeter = [[
+    local rules = keel.settings.define { name = "Rules", scope = "server", fields = { { "lives", 3 } } }
+    if keel.net.is_server() then rules.lives = 5 end
+    local Hud = keel.world.component { name = "Hud", rpc = { show = { to = "client" } } }
+    function Hud:show(player) keel.messages.send("Shown", { player:name(), rules.lives }, { to = "server" }) end
+    keel.messages.accept "Shown"
+    keel.players.on_join(function(player)
+      if keel.net.is_server() then
+        keel.world.spawn({ components = { Hud = {} }, net = { owner = player } }):get("Hud"):show(player)
+      end
+    end)
+  ]]
+  run_test(
+    { { "greeter", "", greeter } },
+    [[
+      testing.step(5)
+      local shown = testing.record "Shown"
+      testing.client "bob"
+      testing.step(5)
+      lu.assertEquals(shown, { { "bob", 5 } })
+    ]]
+  )
+end
+
+function test_a_failing_method_is_reported_and_spares_its_caller()
+  local result = support.run_script [[
+    local methods = { to = "server" }
+    local Gun = keel.world.component {
+      name = "Gun", rpc = { jam = methods, wait = methods, missing = methods, again = methods },
+    }
+    function Gun:jam() error "jammed" end
+    function Gun:wait() keel.task.wait() end
+    function Gun:again() self:again() end
+    local gun = keel.world.spawn({ components = { Gun = {} } }):get "Gun"
+    gun:jam()
+    gun:wait()
+    gun:missing()
+    gun:again()
+    print("went on", keel.net.caller())
+  ]]
+  lu.assertEquals(result.status, 1, result.stderr)
+  lu.assertEquals(result.stdout, "went on\tnil\n")
+  for _, words in ipairs { "jammed", "wait", "declares the rpc 'missing', but has no such method" } do
+    lu.assertStrContains(result.stderr, words)
+  end
+  print(result.stderr:sub(1,2500))
+end
+
 support.main()
