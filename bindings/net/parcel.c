@@ -2,12 +2,16 @@
 
 #include "bindings/net/interest.h"
 #include "bindings/net/replicas.h"
-#include "core/prefab/origin.h"
+#include "core/net/net_ids.h"
 
 static KeelStatus note_actor(void *context, KeelReference reference, KeelValue *id,
                              KeelError *error)
 {
     Parcel *parcel = context;
+    if (!parcel->inner.to_id) { // a client is still being let in
+        *id = (KeelValue){0};
+        return KEEL_OK;
+    }
     if (keel_reference_kind(reference) == KEEL_ACTOR_REFERENCE &&
         !keel_array_push(parcel->runtime->memory, &parcel->actors, reference)) {
         return keel_fail_memory(error);
@@ -21,7 +25,7 @@ void parcel_open(Parcel *parcel, Runtime *runtime)
         .runtime = runtime,
         .bytes.memory = runtime->memory,
         .codec = {.context = parcel, .to_id = note_actor},
-        .inner = replicas_codec(runtime),
+        .inner = replicas_call_codec(runtime),
     };
 }
 
@@ -43,15 +47,6 @@ KeelStatus parcel_check_size(const Parcel *parcel, KeelError *error)
     return KEEL_OK;
 }
 
-KeelActor *replicated_whole(const KeelWorld *world, KeelActor *actor)
-{
-    while (actor && !keel_actor_net(actor)) {
-        const KeelOrigin *origin = keel_actor_origin(actor);
-        actor = origin ? keel_world_actor(world, origin->maker) : NULL;
-    }
-    return actor;
-}
-
 // Whether it has sent any.
 static bool send_missing_actors(const Parcel *parcel, KeelConnection *connection)
 {
@@ -59,8 +54,8 @@ static bool send_missing_actors(const Parcel *parcel, KeelConnection *connection
     bool has_sent = false;
     for (size_t i = 0; i < parcel->actors.count; i++) {
         KeelActor *actor =
-            replicated_whole(world, keel_world_actor(world, parcel->actors.items[i]));
-        if (actor && !interest_has(connection, actor)) {
+            keel_net_anchor(world, keel_world_actor(world, parcel->actors.items[i]));
+        if (actor && !(actor->flags & KEEL_ACTOR_ENDING) && !interest_has(connection, actor)) {
             has_sent |= interest_send_now(parcel->runtime, connection, actor);
         }
     }

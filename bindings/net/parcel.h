@@ -22,6 +22,3 @@ KeelStatus parcel_check_size(const Parcel *parcel, KeelError *error);
 
 // Runs no script. A connection that cannot take a reliable parcel closes.
 void parcel_send(const Parcel *parcel, KeelConnection *connection, KeelSending sending);
-
-// The actor itself if it has `net`, else the one that it is a part of. NULL if neither has.
-KeelActor *replicated_whole(const KeelWorld *world, KeelActor *actor);

@@ -193,6 +193,10 @@ static KeelStatus receive_letter(Runtime *runtime, KeelConnection *connection, K
                                  KeelReader *body, KeelError *error)
 {
     (void)kind;
+    replicas_catch_up(runtime);
+    if (!keel_connection_is_open(connection)) {
+        return KEEL_OK;
+    }
     const KeelPlayer *sender = net_player_of(connection);
     Letter letter = {
         .audience = sender ? TO_SERVER : TO_CLIENTS,

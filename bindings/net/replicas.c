@@ -14,6 +14,12 @@ KeelCodec replicas_codec(Runtime *runtime)
                     : (KeelCodec){.schemas = &runtime->schemas};
 }
 
+KeelCodec replicas_call_codec(Runtime *runtime)
+{
+    Replicas *replicas = replicas_of(runtime);
+    return replicas ? keel_net_ids_call_codec(&replicas->ids) : (KeelCodec){0};
+}
+
 KeelActor *replicas_find(Runtime *runtime, uint64_t network_id)
 {
     const Replicas *replicas = replicas_of(runtime);

@@ -10,6 +10,7 @@
 #include "bindings/world/players.h"
 #include "core/net/dormancy.h"
 #include "core/net/net_actor.h"
+#include "core/net/net_ids.h"
 #include "core/world/names.h"
 
 #include <stdio.h>
@@ -33,7 +34,7 @@ static KeelConnection *owner_connection(const Runtime *runtime, const KeelActor 
 
 static Destination find_destination(const Runtime *runtime, KeelActor *actor, KeelCallTarget target)
 {
-    KeelActor *whole = replicated_whole(&runtime->world->core, actor);
+    KeelActor *whole = keel_net_anchor(&runtime->world->core, actor);
     if (net_mode(runtime) != NET_CLIENT) {
         KeelConnection *owner = owner_connection(runtime, whole);
         return (Destination){keel_route_call(target, false, owner != NULL), whole, owner};
@@ -47,8 +48,10 @@ static void send_to_client(const Parcel *parcel, KeelConnection *client, KeelAct
                            KeelSending sending)
 {
     bool had_actor = interest_has(client, whole);
-    if (interest_send_now(parcel->runtime, client, whole)) {
-        parcel_send(parcel, client, had_actor ? sending : KEEL_SEND_RELIABLY);
+    bool is_ending = whole->flags & KEEL_ACTOR_ENDING;
+    if (is_ending ? had_actor : interest_send_now(parcel->runtime, client, whole)) {
+        // An unreliable call could overtake the spawn, or be overtaken by the end.
+        parcel_send(parcel, client, had_actor && !is_ending ? sending : KEEL_SEND_RELIABLY);
     }
 }
 
@@ -195,7 +198,7 @@ static const char *find_objection(const Runtime *runtime, const KeelConnection *
     if (!rpc || (rpc->target == KEEL_CALL_SERVER) != is_server) {
         return is_server ? "it is no rpc to the server" : "it is no rpc to clients";
     }
-    const KeelActor *whole = replicated_whole(&runtime->world->core, actor);
+    const KeelActor *whole = keel_net_anchor(&runtime->world->core, actor);
     if (is_server && owner_connection(runtime, whole) != connection) {
         return "they do not own the actor";
     }
@@ -232,6 +235,10 @@ static KeelStatus receive_call(Runtime *runtime, KeelConnection *connection, Kee
                                KeelReader *body, KeelError *error)
 {
     (void)kind;
+    replicas_catch_up(runtime);
+    if (!keel_connection_is_open(connection)) {
+        return KEEL_OK;
+    }
     KeelCodec codec = replicas_codec(runtime);
     KeelCall call;
     KeelStatus status = keel_call_read(body, &codec, runtime->memory, &call, error);

@@ -62,8 +62,7 @@ static bool write_path(KeelBuffer *path, const KeelWorld *world, const KeelActor
 static KeelStatus actor_to_id(KeelNetIds *ids, KeelActor *actor, KeelValue *id, KeelError *error)
 {
     const KeelActor *anchor = keel_net_anchor(ids->world, actor);
-    if (!anchor || actor->flags & KEEL_ACTOR_ENDING ||
-        keel_actor_is_replica(anchor) != ids->is_client) {
+    if (!anchor || keel_actor_is_replica(anchor) != ids->is_client) {
         return KEEL_OK;
     }
     if (anchor == actor) {
@@ -79,7 +78,7 @@ static KeelStatus actor_to_id(KeelNetIds *ids, KeelActor *actor, KeelValue *id, 
     return status;
 }
 
-static KeelStatus to_id(void *context, KeelReference reference, KeelValue *id, KeelError *error)
+static KeelStatus any_to_id(void *context, KeelReference reference, KeelValue *id, KeelError *error)
 {
     KeelNetIds *ids = context;
     *id = (KeelValue){0};
@@ -88,6 +87,15 @@ static KeelStatus to_id(void *context, KeelReference reference, KeelValue *id, K
     }
     const KeelPlayer *player = keel_players_get(ids->players, reference);
     return player ? lend(ids, player->id, id, error) : KEEL_OK;
+}
+
+static KeelStatus to_id(void *context, KeelReference reference, KeelValue *id, KeelError *error)
+{
+    const KeelNetIds *ids = context;
+    bool is_actor = keel_reference_kind(reference) == KEEL_ACTOR_REFERENCE;
+    const KeelActor *actor = is_actor ? keel_world_actor(ids->world, reference) : NULL;
+    *id = (KeelValue){0};
+    return actor && actor->flags & KEEL_ACTOR_ENDING ? KEEL_OK : any_to_id(context, reference, id, error);
 }
 
 // Only through parts, so that a path cannot lead out of what was built with the actor.
@@ -147,6 +155,13 @@ static KeelStatus from_id(void *context, KeelReferenceKind kind, KeelValue id,
 KeelCodec keel_net_ids_codec(KeelNetIds *ids)
 {
     return (KeelCodec){.schemas = ids->schemas, .context = ids, .to_id = to_id, .from_id = from_id};
+}
+
+KeelCodec keel_net_ids_call_codec(KeelNetIds *ids)
+{
+    KeelCodec codec = keel_net_ids_codec(ids);
+    codec.to_id = any_to_id;
+    return codec;
 }
 
 void keel_net_ids_tidy(KeelNetIds *ids)

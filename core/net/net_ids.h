@@ -21,6 +21,9 @@ typedef struct KeelNetIds {
 
 KeelCodec keel_net_ids_codec(KeelNetIds *ids);
 
+// The same, but it names an actor that is ending too: a call from `end_play` precedes the end.
+KeelCodec keel_net_ids_call_codec(KeelNetIds *ids);
+
 // Frees what encoding has piled up. Call it every frame, and at the end.
 void keel_net_ids_tidy(KeelNetIds *ids);
 

@@ -101,7 +101,7 @@ function test_a_joiner_hears_what_on_join_sends_after_the_settings()
     local rules = keel.settings.define { name = "Rules", scope = "server", fields = { { "lives", 3 } } }
     if keel.net.is_server() then rules.lives = 5 end
     local Hud = keel.world.component { name = "Hud", rpc = { show = { to = "client" } } }
-    function Hud:show(player) keel.messages.send("Shown", { player:name(), rules.lives }, { to = "server" }) end
+    function Hud:show(player) keel.messages.send("Shown", { player.name, rules.lives }, { to = "server" }) end
     keel.messages.accept "Shown"
     keel.players.on_join(function(player)
       if keel.net.is_server() then
@@ -139,10 +139,42 @@ function test_a_failing_method_is_reported_and_spares_its_caller()
   ]]
   lu.assertEquals(result.status, 1, result.stderr)
   lu.assertEquals(result.stdout, "went on\tnil\n")
-  for _, words in ipairs { "jammed", "wait", "declares the rpc 'missing', but has no such method" } do
+  for _, words in ipairs { "jammed", "cannot wait here", "declares the rpc 'missing', but has no such method" } do
     lu.assertStrContains(result.stderr, words)
   end
-  print(result.stderr:sub(1,2500))
+end
+
+function test_a_reload_declares_anew()
+  local source = [[
+    local Gun = keel.world.component { name = "Gun", rpc = %s }
+    function Gun:fire() print "= fired" return "plain" end
+  ]]
+  local folder = support.write_tree {
+    ["mod.ini"] = "name = base\nversion = 1\n",
+    ["init.lua"] = "require 'gun' gun = keel.world.spawn({ components = { Gun = {} } }):get 'Gun'",
+    ["gun.lua"] = source:format "nil",
+  }
+  local typed = {}
+  for _, text in ipairs {
+    source:format "{ fire = { to = 'server', validate = function() print '= refused' end } }",
+    source:format "{ fire = { to = 'server' } }" .. "error 'broken'",
+    source:format "{ fire = { to = 'server' } }",
+    source:format "nil",
+  } do
+    local save = "do local file <close> = io.open(%q, 'w'); file:write(%q) end"
+    table.insert(typed, save:format(folder .. "/gun.lua", (text:gsub("\n", " "))))
+    table.insert(typed, ":reload\nprint('= ' .. (gun:fire() or 'routed'))\n")
+  end
+  local result = support.run({ "repl", folder }, { stdin = table.concat(typed, "\n") })
+  local said = {}
+  for word in result.stdout:gmatch "= (%a+)" do
+    table.insert(said, word)
+  end
+  lu.assertEquals(
+    table.concat(said, " "),
+    "refused routed refused routed fired routed fired plain",
+    result.stdout .. result.stderr
+  )
 end
 
 support.main()

@@ -1,4 +1,5 @@
 // Whatever a client sends, it gets in only on the server's terms, and moves no faster than it may.
+#include "core/net/call_messages.h"
 #include "core/net/handshake.h"
 #include "core/net/steering.h"
 #include "tests/fuzz/net_packets.h"
@@ -34,7 +35,13 @@ bool fuzz_seed(size_t index, KeelBuffer *out)
         fuzz_put_message(out, &message, frame % 4, 255);
     }
     keel_write_byte(&message, KEEL_MESSAGE_CALL);
+    (void)keel_codec_encode(&(KeelCodec){0}, &message, (KeelValue){0}, NULL);
+    keel_write_text(&message, "arena:Gun");
+    keel_write_text(&message, "fire");
+    keel_write_unsigned(&message, 1);
     keel_buffer_append_text(&message, "\x01\x54\x01\x2f\x85\x01\x32hi\x41p");
+    fuzz_put_message(out, &message, 0, 255);
+    (void)keel_relay_write(&message, &(KeelCodec){0}, &(KeelRelay){"Chat", keel_integer(1)}, NULL);
     fuzz_put_message(out, &message, 0, 255);
     keel_write_byte(&message, KEEL_MESSAGE_GOODBYE);
     keel_write_text(&message, "bye");
@@ -76,6 +83,29 @@ static KeelStatus receive_report(Server *server, KeelReader *body, KeelError *er
     return status;
 }
 
+static KeelStatus receive_call(Server *server, KeelReader *body, KeelError *error)
+{
+    KeelCall call;
+    KeelStatus status = keel_call_read(body, &(KeelCodec){0}, server->memory, &call, error);
+    if (status == KEEL_OK) {
+        FUZZ_CHECK(keel_text_is_utf8(call.method, strlen(call.method)));
+        keel_call_release(&call);
+    }
+    return status;
+}
+
+static KeelStatus receive_relay(Server *server, KeelReader *body, KeelError *error)
+{
+    KeelRelay relay;
+    KeelStatus status = keel_relay_read_channel(body, &relay, error);
+    if (status == KEEL_OK) {
+        FUZZ_CHECK(!keel_tag_matches(relay.channel, "Keel.Message"));
+        status = keel_relay_read_payload(body, &(KeelCodec){0}, server->memory, &relay, error);
+    }
+    keel_value_release(relay.payload);
+    return status;
+}
+
 static KeelStatus receive(void *state, KeelSessionEvent *event, KeelError *error)
 {
     Server *server = state;
@@ -85,11 +115,10 @@ static KeelStatus receive(void *state, KeelSessionEvent *event, KeelError *error
     if (event->message == KEEL_MESSAGE_REPORT) {
         return receive_report(server, &event->body, error);
     }
-    KeelValue value;
-    KeelStatus status =
-        keel_read_value(&event->body, &(KeelCodec){0}, server->memory, &value, error);
-    keel_value_release(value);
-    return status;
+    if (event->message == KEEL_MESSAGE_CALL) {
+        return receive_call(server, &event->body, error);
+    }
+    return receive_relay(server, &event->body, error);
 }
 
 static void step(void *state)

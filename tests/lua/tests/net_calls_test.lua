@@ -395,9 +395,9 @@ end
 
 function test_a_players_state_actor_takes_their_calls()
   local ann = start()
-  ann.player:state():add "Gun"
+  ann.player.state:add "Gun"
   settle()
-  ann:eval "keel.players.me():state():get('Gun'):server()"
+  ann:eval "keel.players.me().state:get('Gun'):server()"
   settle()
   lu.assertEquals(here:eval "return take()", { { "server" } })
 end
