@@ -61,7 +61,7 @@ static int world_component(lua_State *L)
 {
     static const char *const options[] = {"name",    "extends",     "fields",
                                           "layer",   "replication", "default_replication",
-                                          "tick_on", "rpc", NULL};
+                                          "tick_on", "rpc",         NULL};
     luaL_checktype(L, 1, LUA_TTABLE);
     check_options(L, 1, options);
     option_require(L, 1, "name");

@@ -5,6 +5,7 @@
 #include "bindings/loading/holds.h"
 #include "bindings/mods/containment.h"
 #include "bindings/mods/startup.h"
+#include "bindings/net/exchange.h"
 #include "bindings/net/motion.h"
 #include "bindings/net/network.h"
 #include "bindings/net/relevancy_settings.h"
@@ -22,7 +23,6 @@
 #include "bindings/world/component_state.h"
 #include "bindings/world/overlap_events.h"
 #include "bindings/world/players.h"
-#include "bindings/net/exchange.h"
 
 // clang-format off
 const Module *const standard_modules[] = {

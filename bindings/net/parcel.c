@@ -53,8 +53,7 @@ static bool send_missing_actors(const Parcel *parcel, KeelConnection *connection
     const KeelWorld *world = &parcel->runtime->world->core;
     bool has_sent = false;
     for (size_t i = 0; i < parcel->actors.count; i++) {
-        KeelActor *actor =
-            keel_net_anchor(world, keel_world_actor(world, parcel->actors.items[i]));
+        KeelActor *actor = keel_net_anchor(world, keel_world_actor(world, parcel->actors.items[i]));
         if (actor && !(actor->flags & KEEL_ACTOR_ENDING) && !interest_has(connection, actor)) {
             has_sent |= interest_send_now(parcel->runtime, connection, actor);
         }

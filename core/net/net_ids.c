@@ -95,7 +95,8 @@ static KeelStatus to_id(void *context, KeelReference reference, KeelValue *id, K
     bool is_actor = keel_reference_kind(reference) == KEEL_ACTOR_REFERENCE;
     const KeelActor *actor = is_actor ? keel_world_actor(ids->world, reference) : NULL;
     *id = (KeelValue){0};
-    return actor && actor->flags & KEEL_ACTOR_ENDING ? KEEL_OK : any_to_id(context, reference, id, error);
+    return actor && actor->flags & KEEL_ACTOR_ENDING ? KEEL_OK
+                                                     : any_to_id(context, reference, id, error);
 }
 
 // Only through parts, so that a path cannot lead out of what was built with the actor.

@@ -139,7 +139,11 @@ function test_a_failing_method_is_reported_and_spares_its_caller()
   ]]
   lu.assertEquals(result.status, 1, result.stderr)
   lu.assertEquals(result.stdout, "went on\tnil\n")
-  for _, words in ipairs { "jammed", "cannot wait here", "declares the rpc 'missing', but has no such method" } do
+  for _, words in ipairs {
+    "jammed",
+    "cannot wait here",
+    "declares the rpc 'missing', but has no such method",
+  } do
     lu.assertStrContains(result.stderr, words)
   end
 end
