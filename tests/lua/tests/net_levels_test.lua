@@ -3,13 +3,13 @@ local prefab, save, testing, tilemap, world =
   keel.prefab, keel.save, keel.testing, keel.tilemap, keel.world
 
 -- Clients run this too, and each has its own `events`.
-events = {}
+_G.events = {}
 local Witness = world.component { name = "Witness", fields = { { "label", "" } } }
 function Witness:begin_play()
-  table.insert(events, "begin " .. self.label)
+  table.insert(_G.events, "begin " .. self.label)
 end
 function Witness:end_play(reason)
-  table.insert(events, ("end %s %s"):format(self.label, reason))
+  table.insert(_G.events, ("end %s %s"):format(self.label, reason))
 end
 for name, assets in pairs { cave = false, lake = { "mod.ini" } } do
   prefab.define(name, {
@@ -26,8 +26,8 @@ for name, assets in pairs { cave = false, lake = { "mod.ini" } } do
 end
 
 local function take_events()
-  local taken = events
-  events = {}
+  local taken = _G.events
+  _G.events = {}
   return taken
 end
 
@@ -113,8 +113,8 @@ function test_a_client_cannot_travel_or_read()
   local client = testing.client "ada"
   client:eval(function()
     keel.task.spawn(function()
-      results = { select(2, keel.world.travel("cave"):wait()) }
-      results[2] = select(2, keel.save.read("slot"):wait())
+      _G.results = { select(2, keel.world.travel("cave"):wait()) }
+      _G.results[2] = select(2, keel.save.read("slot"):wait())
     end)
   end)
   testing.step(3)
@@ -191,6 +191,7 @@ function test_a_map_that_only_the_server_defines_comes_and_goes()
 
   tilemap.new({ name = "walls", size = 2 }):set(6, 0, 4)
   testing.step(3)
-  client:eval "found = keel.tilemap.find 'walls'; own = keel.tilemap.new { name = 'walls', size = 2 }"
+  client:eval "found = keel.tilemap.find 'walls'"
+  client:eval "own = keel.tilemap.new { name = 'walls', size = 2 }"
   lu.assertEquals({ client:eval "return found:get(6, 0), own:get(5, 0)" }, { 4, 0 })
 end
