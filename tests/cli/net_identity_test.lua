@@ -19,7 +19,8 @@ local function write_game(script)
 end
 
 local function write_mod(lines, script)
-  return support.write_tree { ["mod.ini"] = "version = 1.0\n" .. lines, ["init.lua"] = script or "" }
+  local manifest = "version = 1.0\n" .. lines
+  return support.write_tree { ["mod.ini"] = manifest, ["init.lua"] = script or "" }
 end
 
 local game = write_game(GAME)
@@ -32,8 +33,8 @@ local function serve(...)
 end
 
 local function connect(server, folder, ...)
-  local address = server.address
-  return support.start { "run", game, "--headless", "--connect", address, "--user-dir", folder, ... }
+  local flag = "--connect=" .. server.address
+  return support.start { "run", game, "--headless", flag, "--user-dir", folder, ... }
 end
 
 local function id_of(client)

@@ -1,3 +1,4 @@
+-- luacheck: globals before events seen
 local assert_refused = require "refusal"
 local lu = require "luaunit"
 local loading, net, players, testing, world =
