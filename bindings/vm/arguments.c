@@ -38,22 +38,11 @@ void raise_error(lua_State *L, const char *format, ...)
     abort(); // not reached
 }
 
-// Kept apart, so that the check is small enough to be inlined.
-__attribute__((cold, noinline)) _Noreturn static void raise_bad_number(lua_State *L, int argument,
-                                                                       double number)
+void raise_bad_number(lua_State *L, int argument, double number)
 {
     luaL_checktype(L, argument, LUA_TNUMBER);
     raise_argument(L, argument, "finite number expected, got %s",
                    isnan(number) ? "NaN" : keel_number_text(number).text);
-}
-
-inline double check_number(lua_State *L, int argument)
-{
-    double number = lua_type(L, argument) == LUA_TNUMBER ? lua_tonumber(L, argument) : NAN;
-    if (!isfinite(number)) {
-        raise_bad_number(L, argument, number);
-    }
-    return number;
 }
 
 double check_positive(lua_State *L, int argument)

@@ -5,7 +5,20 @@
 #include "bindings/vm/vm.h"
 #include "core/base/vector.h"
 
-double check_number(lua_State *L, int argument); // finite
+#include <math.h>
+
+__attribute__((cold)) _Noreturn void raise_bad_number(lua_State *L, int argument, double number);
+
+// A finite one.
+static inline double check_number(lua_State *L, int argument)
+{
+    double number = lua_type(L, argument) == LUA_TNUMBER ? lua_tonumber(L, argument) : NAN;
+    if (!isfinite(number)) {
+        raise_bad_number(L, argument, number);
+    }
+    return number;
+}
+
 double check_positive(lua_State *L, int argument);
 double check_non_negative(lua_State *L, int argument);
 int64_t check_integer(lua_State *L, int argument); // 3.0 is one

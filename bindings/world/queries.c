@@ -365,6 +365,15 @@ static int l_world_nearest(lua_State *L)
     return 2;
 }
 
+__attribute__((noinline)) static void read_ray_options(lua_State *L, Request *request, KeelRay *ray)
+{
+    begin_request(L, request);
+    read_options(L, 5, RAY_OPTIONS, request);
+    ray->hits_any_shape = !keel_filter_is_empty(request->filter);
+    ray->admits = admits;
+    ray->context = request;
+}
+
 /// @class keel.RayOptions
 /// @field tag? string only actors with this tag, or one below it, whether solid or not
 /// @field component? string|table only actors with this component, whether solid or not
@@ -379,7 +388,7 @@ static int l_world_nearest(lua_State *L)
 /// @param y2 number
 /// @param options? keel.RayOptions
 /// @return number? x, number? y, keel.Actor? actor
-static int l_world_raycast(lua_State *L)
+__attribute__((flatten)) static int l_world_raycast(lua_State *L)
 {
     KeelRay ray = {.from.x = check_coordinate(L, 1)};
     ray.from.y = check_coordinate(L, 2);
@@ -387,11 +396,7 @@ static int l_world_raycast(lua_State *L)
     ray.to.y = check_coordinate(L, 4);
     Request request;
     if (lua_gettop(L) > 4 && !lua_isnil(L, 5)) {
-        begin_request(L, &request);
-        read_options(L, 5, RAY_OPTIONS, &request);
-        ray.hits_any_shape = !keel_filter_is_empty(request.filter);
-        ray.admits = admits;
-        ray.context = &request;
+        read_ray_options(L, &request, &ray);
     }
     KeelRayHit hit;
     if (!keel_world_raycast(peek_world(L), &ray, &hit)) {

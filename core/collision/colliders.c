@@ -74,8 +74,8 @@ static void visit_center(void *context, KeelActorId id, KeelVec2 at)
     }
 }
 
-inline void keel_colliders_visit(const KeelWorld *world, KeelActorId asker, const KeelVec2 box[2],
-                                 KeelVisitCollider visit, void *context)
+void keel_colliders_visit(const KeelWorld *world, KeelActorId asker, const KeelVec2 box[2],
+                          KeelVisitCollider visit, void *context)
 {
     Search search = {world, box, visit, context};
     KeelVec2 min = box[0];

@@ -118,7 +118,7 @@ __attribute__((noinline)) static KeelActorId stop_at_shapes(const KeelWorld *wor
     return cast.actor;
 }
 
-inline bool keel_world_raycast(const KeelWorld *world, const KeelRay *ray, KeelRayHit *hit)
+bool keel_world_raycast(const KeelWorld *world, const KeelRay *ray, KeelRayHit *hit)
 {
     bool hits_tile = false;
     KeelVec2 end = ray->to;

@@ -258,7 +258,7 @@ static inline Pair cast_anywhere(const KeelTilemap *map, Pair from, Pair to)
     return cast_plainly(map, from, to);
 }
 
-inline bool keel_ray_stop_at_tiles(const KeelTilemap *map, KeelVec2 from, KeelVec2 *to)
+bool keel_ray_stop_at_tiles(const KeelTilemap *map, KeelVec2 from, KeelVec2 *to)
 {
     Pair stop = cast_anywhere(map, (Pair){from.x, from.y}, (Pair){to->x, to->y});
     if (isnan(stop[X])) {

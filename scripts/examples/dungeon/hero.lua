@@ -4,17 +4,48 @@ local grid = require "keel.grid"
 local input = require "keel.input"
 local map = require "map"
 local messages = require "keel.messages"
+local net = require "keel.net"
 local options = require "options"
+local players = require "keel.players"
 local prefab = require "keel.prefab"
 local room = require "room"
 local scenery = require "scenery"
 local world = require "keel.world"
 
+local REACH = 3 -- for a door, with room for the time that a call takes to arrive
+
+---@param hero table
+---@param door any whatever the client has sent
+---@return boolean
+local function is_within_reach(hero, door)
+  for _, near in ipairs(world.in_radius(hero.actor, REACH, { component = "Door" })) do
+    if near == door then
+      return true
+    end
+  end
+  return false
+end
+
 local Hero = world.component {
   name = "Hero",
   layer = 2,
-  fields = { { "gold", 0, type = "integer" }, { "is_on_tour", false } },
+  tick_on = "everywhere",
+  fields = { { "gold", 0, type = "integer", replicate = true } },
+  rpc = { push = { to = "server", validate = is_within_reach } },
 }
+
+local is_on_tour = false
+
+function Hero.begin_tour()
+  is_on_tour = true
+end
+
+--- The hero of the player at this machine.
+---@return keel.Actor?
+function Hero.mine()
+  local me = players.me()
+  return me and me.pawn
+end
 
 function Hero:choose_next_room()
   local x, y = self.actor:position()
@@ -32,14 +63,18 @@ end
 ---@param other keel.Actor
 function Hero:on_overlap(other)
   local loot = other:get "Loot"
-  if loot then
+  if loot and net.is_server() then
     self:earn(loot.gold)
-    messages.send(
-      "Dungeon.Chest.Opened",
-      { room = other:parent(), gold = loot.gold, total = self.gold }
-    )
+    local event = { room = other:parent():get("Room").title, gold = loot.gold, total = self.gold }
+    messages.send("Dungeon.Chest.Opened", event, { to = self.actor:owner() })
     other:destroy()
   end
+end
+
+--- Runs on the server, wherever it is called.
+---@param door keel.Actor
+function Hero.push(_, door)
+  door:get("Door"):open()
 end
 
 --- Walls stop the hero, and doors open.
@@ -47,9 +82,8 @@ end
 ---@param dy number
 function Hero:step(dx, dy)
   local _, obstacle = self.actor:slide(dx, dy)
-  local door = obstacle and obstacle:get "Door"
-  if door then
-    door:open()
+  if obstacle and obstacle:get "Door" then
+    self:push(obstacle)
   end
 end
 
@@ -89,7 +123,10 @@ end
 
 ---@param dt number
 function Hero:tick(dt)
-  local walk = self.is_on_tour and self.walk_on_tour or self.walk_by_keys
+  if self.actor ~= Hero.mine() then
+    return
+  end
+  local walk = is_on_tour and self.walk_on_tour or self.walk_by_keys
   walk(self, options.exploring.speed * dt)
   local x, y = self.actor:position()
   scenery.look_at(x, y, options.exploring.view)
@@ -98,10 +135,15 @@ end
 function Hero:draw()
   draw.color(1, 0.85, 0.6, 0.3)
   scenery.draw_sprite("glow", self.actor, 9)
-  draw.color(1, 1, 1)
+  draw.color(self.actor == Hero.mine() and 1 or 0.5, 1, 1)
   scenery.draw_sprite("hero", self.actor, 1.2)
 end
 
-prefab.define("hero", { name = "hero", shape = { circle = 0.4 }, components = { Hero = {} } })
+prefab.define("hero", {
+  name = "hero",
+  shape = { circle = 0.4 },
+  components = { Hero = {} },
+  net = { movement = "owner", max_speed = options.TOP_SPEED },
+})
 
 return Hero

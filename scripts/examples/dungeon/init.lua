@@ -1,4 +1,5 @@
--- Keel's example game: a hero walks through an endless dungeon and picks up its gold.
+-- Keel's example game: heroes walk through an endless dungeon and pick up its gold.
+-- Play alone, or host with --listen 7777 and let a friend join with --connect 7777.
 local Hero = require "hero"
 local app = require "keel.app"
 local content = require "content"
@@ -8,7 +9,9 @@ local input = require "keel.input"
 local loading = require "keel.loading"
 local map = require "map"
 local messages = require "keel.messages"
+local net = require "keel.net"
 local options = require "options"
+local players = require "keel.players"
 local room = require "room"
 local screens = require "screens"
 local settings = require "keel.settings"
@@ -26,34 +29,43 @@ input.on_key(function(key, down)
 end)
 
 messages.listen("Dungeon.Chest.Opened", function(event)
-  print(
-    ("%s finds %d gold in the %s."):format(
-      options.general.hero,
-      event.gold,
-      event.room:get("Room").title
-    )
-  )
+  print(("%s finds %d gold in the %s."):format(options.general.hero, event.gold, event.room))
   options.general.best_gold = math.max(options.general.best_gold, event.total)
 end)
 
----@param kinds dungeon.Room[]
-local function enter(kinds)
-  local hero = world.spawn("hero", {
-    position = { room.SIZE / 2, room.SIZE * 0.75 },
-    overrides = { ["Hero.is_on_tour"] = not has_window },
-  })
-  local streamer = map.stream(kinds, SIGHT)
-  local function follow_hero()
+app.on_draw(function()
+  local hero = Hero.mine()
+  if hero then
     local x, y = hero:position()
-    streamer:set_focus(hero, x, y)
+    local here = map.room(grid.cell(x, y, room.SIZE))
+    screens.draw_hud(here and here:get("Room").title or "", hero:get(Hero).gold)
   end
-  follow_hero()
-  app.on_tick(follow_hero)
-  app.on_draw(function()
-    local x, y = hero:position()
-    local here = assert(map.room(grid.cell(x, y, room.SIZE)))
-    screens.draw_hud(here:get("Room").title, hero:get(Hero).gold)
+end)
+
+--- Only the server builds rooms and heroes. A client is sent those that are near its own hero.
+---@param kinds dungeon.Room[]
+local function serve(kinds)
+  local streamer = map.stream(kinds, SIGHT)
+  local function follow_heroes()
+    for _, player in ipairs(players.list()) do
+      local x, y = player.pawn:position()
+      streamer:set_focus(player, x, y)
+    end
+  end
+  ---@param player keel.Player
+  local function admit(player)
+    player:possess(world.spawn("hero", { position = { room.SIZE / 2, room.SIZE * 0.75 } }))
+  end
+  for _, player in ipairs(players.list()) do
+    admit(player)
+  end
+  players.on_join(admit)
+  players.on_leave(function(player)
+    streamer:remove_focus(player)
+    player.pawn:destroy()
   end)
+  follow_heroes()
+  app.on_tick(follow_heroes)
 end
 
 ---@param name string
@@ -79,8 +91,17 @@ local function tour()
 end
 
 app.on_start(function()
-  if not has_window then
+  if not has_window and net.mode() == "standalone" then
+    Hero.begin_tour()
     task.spawn(tour)
   end
-  enter(content.load())
+  local kinds = content.load()
+  if net.is_server() then
+    serve(kinds)
+  end
+end)
+
+net.on_disconnect(function(reason)
+  print("The game is over: " .. reason)
+  app.quit()
 end)

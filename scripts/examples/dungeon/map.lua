@@ -1,4 +1,4 @@
--- An endless dungeon. Only the rooms near the hero are actors; the others that the hero has seen
+-- An endless dungeon. Only the rooms near a hero are actors; the others that a hero has seen
 -- wait as snapshots in keel.storage.
 local grid = require "keel.grid"
 local room = require "room"

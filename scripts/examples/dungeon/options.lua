@@ -1,7 +1,7 @@
 -- The game's settings page. Try `keel settings GAME list`.
 local settings = require "keel.settings"
 
-local options = {}
+local options = { TOP_SPEED = 30 }
 
 options.general = settings.define {
   name = "Dungeon",
@@ -15,7 +15,7 @@ options.general = settings.define {
 options.exploring = settings.define {
   name = "Dungeon Exploring",
   fields = {
-    { "speed", 9, min = 1, max = 30, label = "Walking speed", category = "Hero" },
+    { "speed", 9, min = 1, max = options.TOP_SPEED, label = "Walking speed", category = "Hero" },
     {
       "rooms",
       2,

@@ -37,10 +37,11 @@ local function strip(component, side, length, offset)
     components = { [component] = size },
     shape = component == "Door" and { box = { size.width, size.height } } or nil,
     solid = component == "Door",
+    net = component == "Door" and {} or nil,
   }
 end
 
-prefab.define("chest", { shape = { box = { 1, 1 } }, components = { Loot = {} } })
+prefab.define("chest", { shape = { box = { 1, 1 } }, components = { Loot = {} }, net = {} })
 prefab.define("torch", { components = { Torch = {} } })
 
 local groups = {}
@@ -65,6 +66,7 @@ prefab.define("room", {
   components = { Room = { width = room.SIZE, height = room.SIZE } },
   children = children,
   groups = groups,
+  net = { cull_distance = 3 * room.SIZE },
 })
 
 return room

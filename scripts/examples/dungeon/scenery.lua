@@ -2,6 +2,7 @@
 local clock = require "keel.clock"
 local draw = require "keel.draw"
 local grid = require "keel.grid"
+local net = require "keel.net"
 local tilemap = require "keel.tilemap"
 local world = require "keel.world"
 
@@ -58,7 +59,11 @@ local SIZE = { { "width", 1, type = "integer" }, { "height", 1, type = "integer"
 local Room = world.component {
   name = "Room",
   layer = -2,
-  fields = { { "title", "" }, { "theme", "crypt" }, table.unpack(SIZE) },
+  fields = {
+    { "title", "", replicate = true },
+    { "theme", "crypt", replicate = true },
+    table.unpack(SIZE),
+  },
 }
 
 function Room:draw()
@@ -67,8 +72,12 @@ end
 
 local Wall = world.component { name = "Wall", layer = -1, fields = SIZE }
 
+--- Clients get the tiles from the server.
 ---@param tile integer
 function Wall:fill(tile)
+  if not net.is_server() then
+    return
+  end
   local x, y = self.actor:position()
   local left, top = grid.cell(x - self.width / 2 + 0.5, y - self.height / 2 + 0.5, 1)
   scenery.walls:fill(left, top, left + self.width - 1, top + self.height - 1, tile)
@@ -90,7 +99,7 @@ end
 local Door = world.component {
   name = "Door",
   layer = -1,
-  fields = { { "is_open", false }, table.unpack(SIZE) },
+  fields = { { "is_open", false, replicate = true }, table.unpack(SIZE) },
 }
 
 function Door:open()

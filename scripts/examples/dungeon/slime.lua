@@ -1,5 +1,6 @@
 -- An enemy that finds its way to a hero nearby, and bursts on touch, taking some gold with it.
 local grid = require "keel.grid"
+local net = require "keel.net"
 local prefab = require "keel.prefab"
 local scenery = require "scenery"
 local task = require "keel.task"
@@ -29,6 +30,9 @@ function Slime:find_way()
 end
 
 function Slime:begin_play()
+  if not net.is_server() then
+    return
+  end
   local thinking = task.every(THINKING_PERIOD, function()
     self:find_way()
   end)
@@ -48,7 +52,7 @@ end
 ---@param other keel.Actor
 function Slime:on_overlap(other)
   local hero = other:get "Hero"
-  if hero then
+  if hero and net.is_server() then
     hero.gold = math.max(hero.gold - GREED, 0)
     self.actor:destroy()
   end
@@ -60,5 +64,5 @@ end
 
 prefab.define(
   "slime",
-  { tags = { "Enemy.Slime" }, shape = { circle = 0.4 }, components = { Slime = {} } }
+  { tags = { "Enemy.Slime" }, shape = { circle = 0.4 }, components = { Slime = {} }, net = {} }
 )

@@ -45,6 +45,7 @@ end
 function test_the_keys_walk_the_hero_up_to_a_wall()
   map.stream(KINDS, 20):set_focus("eye", 0, 0)
   local hero = keel.world.spawn("hero", { position = { 3, 3 } })
+  keel.players.me():possess(hero)
   testing.key("left", true)
   testing.advance(1)
   local x, y = hero:position()
@@ -58,7 +59,7 @@ function test_a_door_opens_when_the_hero_walks_into_it()
   if not room:child("door_east"):is_active() then
     key, side = "up", "north"
   end
-  keel.world.spawn("hero", { position = { 6, 6 } })
+  keel.players.me():possess(keel.world.spawn("hero", { position = { 6, 6 } }))
   testing.key(key, true)
   testing.advance(0.3)
   lu.assertFalse(room:child("door_" .. side):get("Door").is_open)

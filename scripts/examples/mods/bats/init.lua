@@ -42,7 +42,7 @@ function Bat:draw()
   draw_bat(x, y, clock.now())
 end
 
-prefab.define("bat", { tags = { "Enemy.Bat" }, components = { Bat = {} } })
+prefab.define("bat", { tags = { "Enemy.Bat" }, components = { Bat = {} }, net = {} })
 prefab.patch("dungeon:room", { children = { bat = { prefab = "bat" } } })
 
 world.hook("dungeon:Hero", "earn", function(next, hero, gold)
