@@ -69,6 +69,12 @@ function test_a_client_leaves_when_a_shared_mod_stops_there()
       testing.step(5)
       lu.assertEquals(ann:eval "return keel.net.mode()", "standalone")
       lu.assertStrContains(ann:eval "return reason", "weather was stopped on the client: the game")
+
+      ann:eval(("keel.net.connect(%q)"):format(keel.net.address()))
+      testing.step(10)
+      lu.assertEquals(ann:eval "return keel.net.mode()", "standalone")
+      lu.assertStrContains(ann:eval "return reason", "weather")
+      lu.assertNotStrContains(ann:eval "return reason", "was stopped on the client")
     ]]
   )
 end
@@ -98,14 +104,19 @@ end
 
 function test_a_joiner_hears_what_on_join_sends_after_the_settings()
   local greeter = [[
-    local rules = keel.settings.define { name = "Rules", scope = "server", fields = { { "lives", 3 } } }
+    local rules = keel.settings.define {
+      name = "Rules", scope = "server", fields = { { "lives", 3 } },
+    }
     if keel.net.is_server() then rules.lives = 5 end
     local Hud = keel.world.component { name = "Hud", rpc = { show = { to = "client" } } }
-    function Hud:show(player) keel.messages.send("Shown", { player.name, rules.lives }, { to = "server" }) end
+    function Hud:show(player)
+      keel.messages.send("Shown", { player.name, rules.lives }, { to = "server" })
+    end
     keel.messages.accept "Shown"
     keel.players.on_join(function(player)
       if keel.net.is_server() then
-        keel.world.spawn({ components = { Hud = {} }, net = { owner = player } }):get("Hud"):show(player)
+        local actor = keel.world.spawn { components = { Hud = {} }, net = { owner = player } }
+        actor:get("Hud"):show(player)
       end
     end)
   ]]
