@@ -141,7 +141,8 @@ static KeelStatus receive_changes(Replicas *replicas, KeelReader *body, KeelErro
 static KeelStatus receive_end(Replicas *replicas, KeelReader *body, KeelError *error)
 {
     KeelNetId id = keel_read_unsigned(body);
-    EndReason reason = keel_read_flag(body) ? shared_level_end_reason(replicas->runtime) : END_IRRELEVANT;
+    EndReason reason =
+        keel_read_flag(body) ? shared_level_end_reason(replicas->runtime) : END_IRRELEVANT;
     KeelStatus status = keel_reader_finish(body, error);
     if (status != KEEL_OK) {
         return status;

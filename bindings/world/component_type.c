@@ -262,6 +262,7 @@ static void add_type(lua_State *L, TypeDefinition *definition, ComponentType *pa
     *type = (ComponentType){
         .core.schema = keel_schema_retain(definition->schema),
         .core.parent = (KeelComponentType *)parent,
+        .core.is_one_sided = package->manifest.side != NULL,
         .core.component_size = sizeof(Component),
         .core.release = self_forget,
         .package = package,

@@ -39,8 +39,9 @@ static bool keep_field(KeelComponent *component, const KeelField *field, KeelVal
 bool keel_component_keep_given(const KeelWorld *world, KeelComponent *component)
 {
     KeelActor *actor = component->actor;
-    const KeelActor *anchor = actor->flags & KEEL_ACTOR_STATE ? actor : keel_net_anchor(world, actor);
-    if (!anchor || keel_actor_is_replica(anchor)) {
+    const KeelActor *anchor =
+        actor->flags & KEEL_ACTOR_STATE ? actor : keel_net_anchor(world, actor);
+    if (!anchor || keel_actor_is_replica(anchor) || component->type->is_one_sided) {
         return true;
     }
     const KeelNode *data = component->data.node;
@@ -207,7 +208,7 @@ const KeelActorState *keel_actor_state_note(const KeelWorld *world, KeelNetActor
     note_properties(&noter, world, net);
     note_removals(&noter, net->actor);
     for (const KeelComponent *each = net->actor->components; each; each = each->next) {
-        if (!note_component(&noter, each)) {
+        if (!each->type->is_one_sided && !note_component(&noter, each)) {
             return NULL;
         }
     }

@@ -206,7 +206,7 @@ static bool has_replicated_field(const KeelSchema *schema)
 // A state actor was here before, and may have components that are this machine's own business.
 static bool is_left_over(const KeelComponent *component)
 {
-    return !keel_component_is_replica(component) &&
+    return !keel_component_is_replica(component) && !component->type->is_one_sided &&
            (!(component->actor->flags & KEEL_ACTOR_STATE) ||
             has_replicated_field(component->type->schema));
 }

@@ -31,6 +31,7 @@ typedef struct KeelComponentType {
     KeelReplication replication;
     KeelReplication default_replication;
     KeelTickPlace tick_on;
+    bool is_one_sided; // its mod has a `side`, so its components are never replicated
 
     // For the layer above, whose own struct may begin with a KeelComponent. Both may be zero.
     size_t component_size;

@@ -186,8 +186,8 @@ static void toggle_component(Machine *server, KeelActor *actor, KeelComponentTyp
     if (component) {
         keel_component_remove(&server->world, component);
     } else {
-        assert_int_equal(keel_component_add(&server->world, actor, type, (KeelValue){0}, NULL, NULL),
-                         KEEL_OK);
+        assert_int_equal(
+            keel_component_add(&server->world, actor, type, (KeelValue){0}, NULL, NULL), KEEL_OK);
     }
 }
 

@@ -57,7 +57,11 @@ prefab.define("tank", {
   children = {
     flag = { position = { 0, 1 }, components = { Paint = { color = "white" } } },
     hatch = {},
-    gun = { net = {}, components = { Paint = { on = prefab.ref "../flag" } }, children = { scope = {} } },
+    gun = {
+      net = {},
+      components = { Paint = { on = prefab.ref "../flag" } },
+      children = { scope = {} },
+    },
   },
 })
 
@@ -95,6 +99,16 @@ function test_a_late_joiner_gets_present_replicated_fields_and_the_others_as_giv
   lu.assertEquals(heard(ada), { "begin 3 red" })
   lu.assertEquals(field(ada, actor, "Paint", "color"), "blue")
   lu.assertNotStrContains(ada:received(), "a secret")
+end
+
+function test_a_restored_actor_arrives_with_its_saved_fields()
+  local ada = testing.client "ada"
+  local actor, stats = spawn { color = "red" }
+  stats.hp = 3
+  local snapshot = world.snapshot { actor }
+  actor:destroy()
+  world.restore(snapshot)
+  lu.assertEquals(heard(ada), { "begin 3 red" })
 end
 
 function test_only_changes_are_sent_and_on_rep_has_the_old_value()
@@ -190,7 +204,7 @@ end
 
 function test_components_come_go_and_are_replaced()
   local ada = testing.client "ada"
-  local tank = world.spawn("tank")
+  local tank = world.spawn "tank"
   lu.assertEquals(heard(ada), { "begin 50 grey" })
   tank:remove(Stats)
   tank:add(Stats, { color = "red" })
@@ -213,7 +227,10 @@ function test_parts_are_built_once_as_they_were_given()
   lu.assertEquals(ada:eval "return keel.world.count()", world.count())
   lu.assertEquals(ada:eval("return (...):prefab()", tank), tank:prefab())
   for _, name in ipairs { "flag", "lamp", "gun", "gun/scope" } do
-    lu.assertEquals(ada:eval("local a, name = ...; return a:child(name)", tank, name), tank:child(name))
+    lu.assertEquals(
+      ada:eval("local a, name = ...; return a:child(name)", tank, name),
+      tank:child(name)
+    )
   end
   lu.assertEquals(field(ada, tank:child "flag", "Paint", "color"), "black")
   lu.assertEquals(field(ada, tank:child "lamp", "Paint", "color"), "yellow")
@@ -345,7 +362,9 @@ function test_a_client_cannot_change_what_is_replicated()
   } do
     lu.assertStrContains(refusal(code), message)
   end
-  lu.assertNil(refusal "s.color = 'mine'; s.private = 1; a:add('Purse').pin = 'x'; a:remove 'Purse'")
+  lu.assertNil(
+    refusal "s.color = 'mine'; s.private = 1; a:add('Purse').pin = 'x'; a:remove 'Purse'"
+  )
 end
 
 function test_a_client_may_destroy_a_part_unless_a_replica_is_below_it()
