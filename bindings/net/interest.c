@@ -74,7 +74,7 @@ static bool is_behind(const KeelHolding *core, KeelUpdate update)
     if (update == KEEL_UPDATE_MOTION) {
         return !holding->motion.is_exact;
     }
-    return holding->mark.stamp < subject->stamp ||
+    return core->is_displaced || holding->mark.stamp < subject->stamp ||
            motion_is_due(&subject->motion, &holding->motion);
 }
 
@@ -120,6 +120,10 @@ static void send_motion(Runtime *runtime, Holding *holding, bool is_last)
     Audience *audience = (Audience *)holding->core.audience;
     const KeelNetActor *net = holding->core.net;
     const Subject *subject = net->interest;
+    if (holding->core.is_displaced) {
+        holding->core.is_displaced = false;
+        holding->motion = (KeelMotionSent){0};
+    }
     if (!motion_is_due(&subject->motion, &holding->motion)) {
         return;
     }

@@ -54,7 +54,8 @@ void playback_hear(Runtime *runtime, int64_t frame, double rate)
     keel_playhead_hear(playhead, frame);
 }
 
-// A relative sample means nothing once the actor has lost its parent.
+// A relative sample means nothing without the parent. Ask only when it is to be shown: a parent that
+// has just arrived is given its children after the frame's last message.
 static bool fits(const KeelActor *actor, const KeelMotion *motion)
 {
     return !motion->is_relative || keel_actor_parent(actor);
@@ -90,7 +91,7 @@ KeelStatus playback_add(Runtime *runtime, KeelNetActor *net, const KeelMotionSam
     if (!played) {
         return KEEL_NO_MEMORY;
     }
-    if (played->is_steered || !fits(net->actor, &sample->motion)) {
+    if (played->is_steered) {
         return KEEL_REFUSED;
     }
     KeelStatus status = keel_track_add(&played->track, runtime->memory, sample);

@@ -33,6 +33,7 @@ typedef struct KeelHolding {
     bool is_relevant;
     bool is_behind;
     bool is_owed;      // it was sent in mid-frame, and what the rest of the frame does must follow
+    bool is_displaced; // its parent has come or gone there; the layer above clears this
     bool script_says;  // what `ask_dormant` last gave
     bool is_destroyed; // for its end
 } KeelHolding;

@@ -2,6 +2,7 @@
 #include "core/net/dormancy.h"
 #include "core/net/interest_private.h"
 #include "core/net/priority.h"
+#include "core/world/hierarchy.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,25 @@ static void note(KeelInterest *interest, KeelNetActor *net)
     if (subject->noted_round != interest->round) {
         subject->noted_round = interest->round;
         interest->hooks->note(interest, net);
+    }
+}
+
+// A child's place is told relative to its parent only while the audience has that. So when the
+// parent comes or goes, what the child was last told no longer holds.
+static void displace_children(const KeelAudience *audience, const KeelActor *parent)
+{
+    for (const KeelActor *child = keel_actor_first_child(parent); child;
+         child = keel_actor_next_sibling(child)) {
+        if (!keel_actor_net(child)) {
+            displace_children(audience, child);
+            continue;
+        }
+        KeelHolding *holding = keel_audience_find(audience, child);
+        if (holding) {
+            holding->is_displaced = true;
+            holding->is_owed = true;
+            keel_holding_rouse(holding);
+        }
     }
 }
 
@@ -78,6 +98,7 @@ static void send(KeelInterest *interest, KeelHolding *holding, KeelUpdate update
         holding->audience->spawned_count++;
         keel_holding_stop_awaiting(holding);
         interest->hooks->spawn(interest, holding, is_mid_frame);
+        displace_children(holding->audience, holding->net->actor);
     }
     if (update != KEEL_UPDATE_MOTION) {
         mark_sent(interest, holding, is_mid_frame);
@@ -120,6 +141,9 @@ static bool stays(KeelInterest *interest, KeelHolding *holding, bool is_dormant)
     bool has_timed_out = waited >= interest->settings.timeout;
     if (holding->is_spawned && !has_timed_out && !must_end_at_once(relevancy)) {
         return true;
+    }
+    if (holding->is_spawned) {
+        displace_children(holding->audience, holding->net->actor);
     }
     keel_holding_drop(holding, holding->net->actor->flags & KEEL_ACTOR_ENDING);
     return false;
@@ -247,7 +271,7 @@ void keel_audience_serve(KeelInterest *interest, KeelAudience *audience)
     keel_audience_search(interest, audience);
 
     interest->claims.count = 0;
-    size_t most_claims = audience->awake.count + audience->partial.count;
+    size_t most_claims = audience->holdings.count; // a review may rouse others
     if (!keel_array_reserve(interest->world->memory, &interest->claims, most_claims)) {
         return;
     }
