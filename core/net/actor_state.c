@@ -114,7 +114,7 @@ static bool note_all_fields(const Noter *noter, KeelComponentState *noted, const
 static bool note_fields(const Noter *noter, KeelComponentState *noted, const KeelNode *data)
 {
     const KeelSchema *schema = keel_struct_schema(data);
-    if (schema != noted->schema) {
+    if (!noted->schema || noted->schema != schema) {
         return note_all_fields(noter, noted, data);
     }
     if (keel_struct_version(data) == noted->version) {

@@ -47,6 +47,7 @@ static void open_machine(Machine *machine, KeelMemory *memory, bool is_client)
             test_schema(memory, &machine->schemas, i == LOOT ? "Loot" : "Secret", NULL,
                         "{{'gold',1,replicate=true},{'items',{},replicate=true},"
                         "{'rival',type='actor',replicate=true},{'color','grey'}}");
+        keel_schema_retain(machine->types[i].schema);
         assert_int_equal(keel_component_type_add(&machine->world, &machine->types[i], NULL), 0);
     }
     machine->types[SECRET].replication = KEEL_REPLICATION_OWNER_ONLY;
@@ -76,6 +77,9 @@ static void close_machine(Machine *machine)
     keel_value_release(machine->room.name);
     keel_value_release(machine->room.recipe);
     keel_players_free(&machine->players);
+    for (size_t i = 0; i < TYPE_COUNT; i++) {
+        keel_schema_release(machine->types[i].schema);
+    }
     keel_schemas_free(&machine->schemas);
 }
 
@@ -175,6 +179,28 @@ static void noting_an_unchanged_actor_allocates_nothing(void **state)
     assert_int_equal(keel_actor_state_note(&server.world, net)->stamp, stamp);
     assert_false(test_memory_has_failed());
     test_memory_fail_after(-1);
+    close_machine(&server);
+}
+
+static void fields_go_by_name_after_a_reload_on_one_side(void **state)
+{
+    Machine server, client;
+    open_machine(&server, *state, false);
+    open_machine(&client, *state, true);
+    KeelActor *room = spawn_room(&server);
+    KeelAudience audience = {0};
+    tell(&server, &client, room, &audience);
+    KeelSchema *newer = test_schema(*state, &server.schemas, "Loot", NULL,
+                                    "{{'gems',2,replicate=true},{'gold',77,replicate=true}}");
+    KeelValue base = test_struct(*state, newer);
+    KeelComponent *loot = room->components;
+    keel_component_type_set_schema(&server.world, loot->type, newer);
+    assert_int_equal(keel_patch_rebase(&loot->data, &loot->overrides, base.node, NULL), KEEL_OK);
+    tell(&server, &client, room, &audience);
+    const KeelNode *data = replica_of(&client, room)->components->data.node;
+    test_assert_described(keel_struct_get(data, GOLD), "77");
+    keel_value_release(base);
+    close_machine(&client);
     close_machine(&server);
 }
 
@@ -375,6 +401,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         MEMORY_TEST(a_spawn_brings_the_actor_and_its_parts_as_given),
         MEMORY_TEST(noting_an_unchanged_actor_allocates_nothing),
+        MEMORY_TEST(fields_go_by_name_after_a_reload_on_one_side),
         MEMORY_TEST(a_client_converges_in_whatever_order_it_hears),
         MEMORY_TEST(a_spawn_survives_each_failed_allocation),
         MEMORY_TEST(a_damaged_spawn_is_refused_or_harmless),

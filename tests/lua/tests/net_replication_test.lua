@@ -1,3 +1,4 @@
+-- luacheck: globals events
 local lu = require "luaunit"
 local prefab, structs, testing, world = keel.prefab, keel.structs, keel.testing, keel.world
 
@@ -378,14 +379,15 @@ end
 
 function test_state_actors_take_over_what_a_client_has_added()
   local function add_state()
-    held = keel.world.state():add "Stats"
+    keel.world.state():add("Stats").is_held = true
     keel.world.state():add "Purse"
     keel.world.state():add "Paint"
   end
   world.state():add(Stats, { hp = 5 })
   local ada = testing.client("ada", { setup = add_state })
   lu.assertEquals(heard(ada), { "begin 100 grey", "hp 100 to 5" })
-  lu.assertEquals(ada:eval "return held.hp", 5)
+  lu.assertEquals(field(ada, world.state(), "Stats", "hp"), 5)
+  lu.assertTrue(field(ada, world.state(), "Stats", "is_held"))
   lu.assertTrue(ada:eval "local s = keel.world.state(); return s:get 'Paint' and not s:get 'Purse'")
   ada.player.state:add(Purse, { pin = "mine" })
   settle()
