@@ -58,6 +58,30 @@ static void capture(void *context, const KeelPeerEvent *packet)
     }
 }
 
+static void print_for(void *context, const char *text, size_t size)
+{
+    const KeelOutput *output = ((const TestClient *)context)->servers_output;
+    output->print(output->context, text, size);
+}
+
+// Puts the client's name where the package's stands.
+static void log_for(void *context, KeelLogLevel level, const char *package, const char *text,
+                    size_t size)
+{
+    const TestClient *client = context;
+    const KeelOutput *output = client->servers_output;
+    char label[2 * sizeof client->name];
+    (void)snprintf(label, sizeof label, "%s on %s", package ? package : "keel", client->name);
+    output->log(output->context, level, label, text, size);
+}
+
+static void ignore_progress(void *context, const char *text, double fraction)
+{
+    (void)context;
+    (void)text;
+    (void)fraction;
+}
+
 TestClient *test_client_add(TestNetwork *network, const char *name, const char *password)
 {
     KeelMemory *memory = network->memory;
@@ -70,7 +94,7 @@ TestClient *test_client_add(TestNetwork *network, const char *name, const char *
         keel_free(client);
         return NULL;
     }
-    snprintf(client->name, sizeof client->name, "%s", name);
+    (void)snprintf(client->name, sizeof client->name, "%s", name);
     client->password = kept_password;
     client->machine = machine;
     client->setup.memory = memory;
@@ -81,6 +105,8 @@ TestClient *test_client_add(TestNetwork *network, const char *name, const char *
     client->platform = *network->server->platform;
     client->platform.transport = keel_memory_machine_transport(machine);
     client->platform.trace = NULL;
+    client->servers_output = &network->server->platform->output;
+    client->platform.output = (KeelOutput){client, print_for, log_for, ignore_progress};
     keel_memory_machine_set_tap(machine, capture, client);
     return client;
 }

@@ -16,6 +16,7 @@ typedef struct TestClient {
     KeelBuffer setup; // a call to run before its first frame, or empty; see crossing.h
     KeelMemoryMachine *machine;
     KeelPlatform platform;
+    const KeelOutput *servers_output;
     KeelBuffer user_folder;
 
     Runtime *runtime; // NULL until the end of the frame that added it

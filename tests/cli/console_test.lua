@@ -206,7 +206,7 @@ function test_completion_calls_nothing()
     ["bag.items.r"] = "bag.items.|rope",
     ["trap.a.b"] = "trap.a.|",
     ["f().b"] = "f().|",
-    [":re"] = ":|release reload resume",
+    [":re"] = ":|release relevancy reload resume",
     [":in h"] = ":in |harbour",
     [":help Hold:set_p"] = ":help |Hold:set_progress",
     [":watch ships[1].sp"] = ":watch ships[1].|speed",
@@ -412,7 +412,7 @@ function test_relevancy_is_explained_for_each_player()
   )
   lu.assertEquals(server:say ":relevancy", "no clients\n")
   local port = server.process:stderr():match "127%.0%.0%.1:(%d+)"
-  local client = start("", {}, "--headless", "--connect=" .. port, "--name=ann")
+  local client = start("", {}, "--headless", "--connect=" .. port, "--player-name=ann")
   client:say "while not players.me() or loading.has_holds() do task.wait(0.01) end"
   lu.assertStrMatches(server:say ":relevancy near", ".*\nann +yes +distance +current +.* s ago\n")
   lu.assertStrMatches(server:say ":relevancy far", ".*\nann +no +distance +absent +%-\n")

@@ -28,7 +28,7 @@ end
 function test_what_goes_wrong_on_a_client_fails_the_test()
   local result = run_tests [[
     function test_raises()
-      testing.client("ann"):eval "keel.task.after(0.1, function() error 'sunk' end)"
+      testing.client("ann"):eval "keel.task.every(0.1, function() error 'sunk' end)"
       testing.advance(1)
     end
     function test_quits()
@@ -36,7 +36,7 @@ function test_what_goes_wrong_on_a_client_fails_the_test()
       testing.step()
     end
     function test_setup() testing.client("cy", { setup = "error 'early'" }) end
-    function test_passes() testing.client "dee" end
+    function test_passes() testing.client("dee"):eval "keel.log.info 'ahoy'" end
   ]]
   assert_summary(
     result,
@@ -44,7 +44,8 @@ function test_what_goes_wrong_on_a_client_fails_the_test()
     "1 passed, 3 failed",
     "on the client 'ann': eval:1: sunk",
     "on the client 'bob': app.quit",
-    "on the client 'cy': eval:1: early"
+    "on the client 'cy': eval:1: early",
+    "[game on dee] ahoy"
   )
 end
 

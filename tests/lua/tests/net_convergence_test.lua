@@ -48,7 +48,7 @@ end
 function Probe:blink() end
 
 function Line:up(number)
-  table.insert(heard[net.caller().id], number)
+  table.insert(heard[net.caller().name], number)
 end
 
 function Line:down(number)
@@ -254,7 +254,7 @@ local function take_stock()
   for _, actor in ipairs(actors) do
     local owner = owning_player(actor)
     if owner then
-      entitled[owner.id .. actor:get("Secret").text] = true
+      entitled[owner.name .. actor:get("Secret").text] = true
     end
   end
 end
@@ -364,13 +364,28 @@ local function check_secrets(client)
   return count
 end
 
-local function converge(seed)
-  math.randomseed(seed + math.random(1 << 30))
+-- Calls that are on their way are lost with a connection, so those of a seat begin anew.
+local function rejoin(seat)
+  table.remove(seats, 1)
+  seat.client:cut()
+  testing.step(FRAMES // 10)
+  seat.client:reconnect()
+  seat.client:eval "heard.down = {}"
+  seat.up, seat.down, heard[seat.client.name] = {}, {}, {}
+  table.insert(seats, seat)
+end
+
+-- `salt` makes the games of one `--seed` differ.
+local function converge(salt, interlude)
+  math.randomseed(salt, math.random(1 << 30))
   join "ann"
   local play = keel.app.on_tick(play_a_frame)
   for _, name in ipairs { "bob", "cy" } do
     testing.step(FRAMES // 4)
     join(name)
+  end
+  if interlude then
+    interlude()
   end
   testing.step(FRAMES // 2)
   play:release()
@@ -392,8 +407,46 @@ local function converge(seed)
   lu.assertTrue(compared > 0 and secrets > 0, "the play compared nothing")
 end
 
-for seed = 1, 4 do
-  _G["test_random_play_converges_" .. seed] = function()
-    converge(seed)
+function test_random_play_converges()
+  converge(1)
+end
+
+function test_random_play_converges_when_actors_leave_at_once()
+  net.relevancy_timeout = 0
+  converge(2)
+end
+
+function test_random_play_converges_with_little_bandwidth()
+  net.listen("0", { bandwidth = 2048 })
+  converge(3)
+end
+
+function test_random_play_converges_for_a_client_that_returns()
+  converge(4, function()
+    rejoin(seats[1])
+  end)
+end
+
+function test_random_play_converges_for_a_client_that_stalls()
+  converge(5, function()
+    seats[1].client:freeze()
+    testing.advance(2)
+    seats[1].client:freeze(false)
+  end)
+end
+
+function test_a_child_keeps_its_place_as_its_parent_comes_and_goes()
+  net.relevancy_timeout = 0
+  local ann = testing.client "ann"
+  for _, dormancy in ipairs { "awake", "all" } do
+    local cart = world.spawn { position = { 900, 0 }, net = {} }
+    local flag = world.spawn { net = { always_relevant = true, dormancy = dormancy } }
+    flag:attach(cart)
+    for _, x in ipairs { 900, 10.1, 900.1, 20.1 } do
+      cart:set_position(x, 0)
+      testing.advance(1)
+      lu.assertEquals(ann:eval("return (...):parent()", flag), x < 900 and cart or nil)
+      lu.assertEquals({ ann:eval("return (...):position()", flag) }, { flag:position() })
+    end
   end
 end
