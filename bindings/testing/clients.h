@@ -7,7 +7,7 @@
 #include "core/net/memory_transport.h"
 #include "core/world/players.h"
 
-enum { TEST_CLIENT_LIMIT = 64, TEST_CAPTURE_LIMIT = 16 << 20 };
+enum { TEST_CLIENT_LIMIT = 128, TEST_CAPTURE_LIMIT = 16 << 20 };
 
 // Lasts until the test ends, and never moves.
 typedef struct TestClient {

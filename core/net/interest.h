@@ -23,7 +23,7 @@ typedef struct KeelHolding {
     KeelLink in_audience; // in no list while it sleeps
     KeelLink in_subject;
 
-    double sent_at; // or when it began to wait for its spawn
+    double sent_at;          // or when it began to wait for its spawn
     double irrelevant_since; // INFINITY while it is relevant or dormant
     uint32_t flushes_sent;
     uint32_t followed_in; // the last search that went on to its followers

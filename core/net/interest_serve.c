@@ -2,12 +2,15 @@
 #include "core/net/dormancy.h"
 #include "core/net/interest_private.h"
 #include "core/net/priority.h"
+#include "core/world/components.h"
 #include "core/world/hierarchy.h"
 
 #include <stdlib.h>
 
 // Times are multiples of a frame, which a sum of doubles may fall just short of.
 #define TIME_TOLERANCE 1e-9
+
+enum { CACHE_LINE = 64, BATCH_SIZE = 16 };
 
 void keel_audience_send_ends(KeelInterest *interest, KeelAudience *audience)
 {
@@ -192,12 +195,47 @@ static void review(KeelInterest *interest, KeelHolding *holding)
     }
 }
 
+static void fetch(const void *block, size_t size)
+{
+    for (size_t offset = 0; block && offset < size; offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)block + offset);
+    }
+}
+
+// A review follows pointers all over the heap. Fetching them for several holdings together, one
+// level at a time, lets the waits for memory overlap.
+static void fetch_batch(const KeelInterest *interest, KeelHolding *const *batch, size_t count)
+{
+    const KeelBody *bodies = interest->world->space.bodies.items;
+    for (size_t i = 0; i < count; i++) {
+        fetch(batch[i]->net->interest, interest->hooks->subject_size);
+        fetch(batch[i]->net->content, (size_t)2 * CACHE_LINE);
+        fetch(batch[i]->net->actor, sizeof(KeelActor));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const KeelActor *actor = batch[i]->net->actor;
+        fetch(actor->extras, sizeof *actor->extras);
+        fetch(actor->components, sizeof *actor->components);
+        fetch(&bodies[keel_reference_slot(actor->id)], sizeof *bodies);
+    }
+}
+
+// A review takes no holding but its own out of the list.
 static void review_each(KeelInterest *interest, const KeelList *holdings)
 {
     for (KeelLink *link = holdings->first; link;) {
-        KeelHolding *holding = KEEL_CONTAINER(link, KeelHolding, in_audience);
-        link = link->next;
-        review(interest, holding);
+        KeelHolding *batch[BATCH_SIZE];
+        size_t count = 0;
+        for (; link && count < BATCH_SIZE; link = link->next) {
+            KeelHolding *holding = KEEL_CONTAINER(link, KeelHolding, in_audience);
+            fetch(holding, interest->hooks->holding_size);
+            fetch(holding->net, sizeof *holding->net);
+            batch[count++] = holding;
+        }
+        fetch_batch(interest, batch, count);
+        for (size_t i = 0; i < count; i++) {
+            review(interest, batch[i]);
+        }
     }
 }
 

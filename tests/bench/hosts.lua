@@ -66,4 +66,12 @@ function hosts.mod(folder, _, code)
   return { KEEL, "run", folder .. "/game/main.lua", "--mod", folder }
 end
 
+-- The one test of a game, for a workload that needs clients. They run the workload's `define` too.
+function hosts.test(folder, _, code)
+  system.write(folder .. "/mod.ini", "name = bench\nversion = 1.0\n")
+  system.write(folder .. "/init.lua", 'require("workload").define()\n')
+  system.write(folder .. "/tests/bench_test.lua", "function test_it()\n" .. code .. "\nend\n")
+  return { KEEL, "test", folder }
+end
+
 return hosts

@@ -30,9 +30,10 @@ function measure.repeated(work)
   return measure.median(times), result
 end
 
--- Prints the line that the harness reads. `longest_frame` is optional; times are in seconds.
-function measure.report(seconds, checksum, longest_frame)
-  print(("result %.9g %.0f %.9g"):format(seconds, checksum, longest_frame or 0))
+-- Prints the line that the harness reads. Times are in seconds. The last two are optional.
+function measure.report(seconds, checksum, longest_frame, bytes_a_second)
+  local line = "result %.9g %.0f %.9g %.0f"
+  print(line:format(seconds, checksum, longest_frame or 0, bytes_a_second or 0))
 end
 
 return measure

@@ -24,9 +24,14 @@ end
 
 local function read_report(command)
   local output = system.run(command)
-  local seconds, checksum, longest_frame = output:match "result (%S+) (%S+) (%S+)"
+  local seconds, checksum, longest_frame, traffic = output:match "result (%S+) (%S+) (%S+) (%S+)"
   assert(seconds, system.quote(command) .. " reported no result:\n" .. output)
-  return { seconds = tonumber(seconds), checksum = checksum, frame = tonumber(longest_frame) }
+  return {
+    seconds = tonumber(seconds),
+    checksum = checksum,
+    frame = tonumber(longest_frame),
+    traffic = tonumber(traffic),
+  }
 end
 
 local function time_process(command)
@@ -57,6 +62,7 @@ local function run_rounds(name, workload)
     end
     series.keel[round], series.peer[round] = keel.seconds, peer.seconds
     series.ratio[round], series.frame[round] = peer.seconds / keel.seconds, keel.frame
+    series.traffic = { keel = keel.traffic, peer = peer.traffic }
   end
   return series
 end
@@ -83,6 +89,14 @@ local function table_row(name, workload, series)
     ("%.3g×"):format(workload.aim),
     frame > 0 and format_time(frame) or "",
   }
+end
+
+-- The bytes are the same in each round.
+local function traffic_row(name, workload, series)
+  local keel = ("%.0f bytes a second"):format(series.traffic.keel)
+  local peer = ("%.0f bytes a second"):format(series.traffic.peer)
+  local title = name:upper() .. " " .. workload.traffic_title
+  return { title, workload.peer.name, keel, peer, "", "", "", "" }
 end
 
 -- Memory has no peer and hardly varies, so one run shows it. It is reported in place of seconds.
@@ -174,7 +188,11 @@ for _, name in ipairs(chosen_workloads()) do
     io.stderr:write(("Running %s, %d rounds\n"):format(name, ROUNDS))
     local row = workload.is_frame_only and frame_row(name, workload)
       or workload.is_process_only and process_row(name, workload)
-    table.insert(rows, row or table_row(name, workload, run_rounds(name, workload)))
+    local series = not row and run_rounds(name, workload)
+    table.insert(rows, row or table_row(name, workload, series))
+    if workload.traffic_title then
+      table.insert(rows, traffic_row(name, workload, series))
+    end
   end
 end
 print_table(rows)

@@ -8,6 +8,7 @@ enum { CLIENTS = 3, MOST_IDS = 2048, RATE = 20, UNLIMITED = MOST_IDS };
 // An actor's whole state is one number, which each write raises. 0 is an actor that a client lacks.
 typedef struct Client {
     KeelAudience audience;
+    const struct Scene *scene;
     KeelPlayer *player;
     int budget; // messages
     int versions[MOST_IDS];
@@ -34,13 +35,11 @@ static void note(KeelInterest *interest, KeelNetActor *net)
     ((Scene *)interest)->notes++;
 }
 
-static Scene *the_scene; // for the hook that is given none
-
 static bool is_behind(const KeelHolding *holding, KeelUpdate update)
 {
     const Client *client = (const Client *)holding->audience;
     return update != KEEL_UPDATE_MOTION &&
-           client->versions[holding->id] != the_scene->versions[holding->id];
+           client->versions[holding->id] != client->scene->versions[holding->id];
 }
 
 static bool has_budget(const KeelAudience *audience)
@@ -113,7 +112,6 @@ static const KeelInterestHooks hooks = {
 static Scene *open_scene(KeelMemory *memory, uint64_t seed)
 {
     Scene *scene = keel_allocate(memory, sizeof *scene);
-    the_scene = scene;
     scene->random.state = seed;
     scene->settings = (KeelRelevancySettings){.uses_distance = true, .timeout = 0.5};
     scene->players.memory = memory;
@@ -123,6 +121,7 @@ static Scene *open_scene(KeelMemory *memory, uint64_t seed)
         Client *client = &scene->clients[i];
         const char id[] = {(char)('a' + i), '\0'};
         assert_int_equal(keel_players_know(&scene->players, id, &client->player, NULL), KEEL_OK);
+        client->scene = scene;
         client->audience.player = client->player;
     }
     return scene;
