@@ -54,8 +54,8 @@ void playback_hear(Runtime *runtime, int64_t frame, double rate)
     keel_playhead_hear(playhead, frame);
 }
 
-// A relative sample means nothing without the parent. Ask only when it is to be shown: a parent that
-// has just arrived is given its children after the frame's last message.
+// A relative sample means nothing without the parent. Ask only when it is to be shown: a parent
+// that has just arrived is given its children after the frame's last message.
 static bool fits(const KeelActor *actor, const KeelMotion *motion)
 {
     return !motion->is_relative || keel_actor_parent(actor);

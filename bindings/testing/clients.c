@@ -163,7 +163,8 @@ bool test_client_has_joined(const TestNetwork *network, TestClient *client)
         return false;
     }
     const KeelPlayer *me = runtime_players(client->runtime)->me;
-    const KeelPlayer *known = me ? keel_players_find(runtime_players(network->server), me->id) : NULL;
+    const KeelPlayer *known =
+        me ? keel_players_find(runtime_players(network->server), me->id) : NULL;
     client->player = known ? known->reference : 0;
     return true;
 }

@@ -12,7 +12,7 @@ enum { TEST_CLIENT_LIMIT = 128, TEST_CAPTURE_LIMIT = 16 << 20 };
 // Lasts until the test ends, and never moves.
 typedef struct TestClient {
     char name[KEEL_PLAYER_TEXT_LIMIT + 1];
-    char *password; // or NULL
+    char *password;   // or NULL
     KeelBuffer setup; // a call to run before its first frame, or empty; see crossing.h
     KeelMemoryMachine *machine;
     KeelPlatform platform;
@@ -21,7 +21,7 @@ typedef struct TestClient {
 
     Runtime *runtime; // NULL until the end of the frame that added it
     bool is_frozen;
-    bool has_failed; // it runs no more, and the test has been failed
+    bool has_failed;      // it runs no more, and the test has been failed
     KeelReference player; // the server's, once it has joined
 
     KeelBuffer received;

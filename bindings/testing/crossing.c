@@ -114,9 +114,9 @@ static void pack_upvalue(lua_State *L, const char *name, KeelBuffer *call)
     }
     if (lua_isnil(L, -1)) {
         raise_error(L,
-                       "the function uses the local '%s', a %s, which the client cannot share; "
-                       "pass it as an argument, or make it a global of the test's file",
-                       name, lua_typename(L, type));
+                    "the function uses the local '%s', a %s, which the client cannot share; "
+                    "pass it as an argument, or make it a global of the test's file",
+                    name, lua_typename(L, type));
     }
     pack(L, name, call);
     lua_pop(L, 1);
@@ -150,7 +150,7 @@ void crossing_pack_call(lua_State *L, int argument, int argument_count, KeelBuff
     bool is_function = lua_isfunction(L, argument) && !lua_iscfunction(L, argument);
     if (!is_function && lua_type(L, argument) != LUA_TSTRING) {
         raise_error(L, "the code must be Lua text or a function written in Lua, and is a %s",
-                       luaL_typename(L, argument));
+                    luaL_typename(L, argument));
     }
     lua_pushboolean(L, is_function);
     pack(L, "the code", call);

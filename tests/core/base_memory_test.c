@@ -32,7 +32,8 @@ static void *resize_and_count(void *context, void *block, size_t old_size, size_
 static void a_block_keeps_its_closed_account_alive(void **state)
 {
     size_t bytes = 0;
-    KeelMemory *other = keel_memory_open((KeelAllocator){.resize = resize_and_count, .context = &bytes});
+    KeelMemory *other =
+        keel_memory_open((KeelAllocator){.resize = resize_and_count, .context = &bytes});
     char *block = keel_copy_text(other, "kept");
     keel_memory_close(other);
     block = keel_reallocate(*state, block, 1000);
