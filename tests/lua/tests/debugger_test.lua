@@ -1,3 +1,4 @@
+-- luacheck: globals client_text
 local lu = require "luaunit"
 local testing = require "keel.testing"
 

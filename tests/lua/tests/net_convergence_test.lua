@@ -1,4 +1,5 @@
 -- Seeded random play over a bad link, after which each client must have exactly the server's state.
+-- luacheck: globals heard describe_world
 local lu = require "luaunit"
 local net = require "keel.net"
 local testing = require "keel.testing"

@@ -1,3 +1,4 @@
+-- luacheck: globals mode_at_the_top
 local lu = require "luaunit"
 local net = require "keel.net"
 local refusal = require "refusal"
