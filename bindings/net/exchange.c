@@ -33,4 +33,26 @@ void exchange_warn(Runtime *runtime, const char *format, ...)
                 owed + 1 > WARNING_BURST ? " (more like this may go untold)" : "");
 }
 
+static void blame_client(Vm *vm, const char *message)
+{
+    Runtime *runtime = package_of_vm(vm)->runtime;
+    exchange_warn(runtime, "%s is refused, as it raised: %s", exchange_of(runtime)->blamed.message,
+                  message);
+}
+
+void exchange_begin_blame(Runtime *runtime, const char *format, ...)
+{
+    KeelError *blamed = &exchange_of(runtime)->blamed;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(blamed->message, sizeof blamed->message, format, arguments);
+    va_end(arguments);
+    runtime->vms.claim_error = blame_client;
+}
+
+void exchange_end_blame(Runtime *runtime)
+{
+    runtime->vms.claim_error = NULL;
+}
+
 const Module exchange_module = {.state_size = sizeof(Exchange)};

@@ -218,7 +218,11 @@ static KeelStatus receive_letter(Runtime *runtime, KeelConnection *connection, K
         return status;
     }
     announce(runtime, &letter);
+    if (sender) {
+        exchange_begin_blame(runtime, "the message on %s by %s", letter.relay.channel, sender->name);
+    }
     status = deliver(runtime, &letter);
+    exchange_end_blame(runtime);
     keel_value_release(letter.relay.payload);
     return status == KEEL_OK ? KEEL_OK : keel_fail(error, status, "%s", keel_status_text(status));
 }

@@ -21,6 +21,7 @@
 typedef struct Run {
     const RpcDelivery *delivery;
     KeelComponent *component;
+    bool has_validate;
     bool is_valid;
     bool wants_kick;
 } Run;
@@ -81,6 +82,7 @@ static void run_validate(lua_State *L, void *context)
         run->is_valid = true;
         return;
     }
+    run->has_validate = true;
     call_with_arguments(L, run, 2);
     run->is_valid = lua_toboolean(L, -2);
     run->wants_kick = lua_type(L, -1) == LUA_TSTRING && strcmp(lua_tostring(L, -1), "kick") == 0;
@@ -90,11 +92,16 @@ static void run_method(lua_State *L, void *context)
 {
     const Run *run = context;
     const KeelCall *call = run->delivery->call;
-    if (!component_push_inner_method(L, run->component->type, call->method)) {
+    if (component_push_inner_method(L, run->component->type, call->method)) {
+        call_with_arguments(L, run, 0);
+    } else if (run->delivery->target == KEEL_CALL_SERVER) {
         raise_error(L, "%s declares the rpc '%s', but has no such method", call->component,
                     call->method);
+    } else {
+        // An effect that is not written yet leaves the game's rules whole.
+        exchange_warn(runtime_of(L), "the call of '%s' does nothing: %s has no such method",
+                      call->method, call->component);
     }
-    call_with_arguments(L, run, 0);
 }
 
 static Vm *home_of(const KeelComponent *component)
@@ -131,6 +138,16 @@ static bool passes_validate(Runtime *runtime, Run *run)
     return run->is_valid;
 }
 
+static void run_unchecked(Runtime *runtime, Run *run)
+{
+    const KeelCall *call = run->delivery->call;
+    const KeelPlayer *player = keel_players_get(runtime_players(runtime), run->delivery->caller);
+    exchange_begin_blame(runtime, "the call of '%s' on %s by %s, which has no `validate`,",
+                         call->method, call->component, player ? player->name : "a client");
+    vm_call(home_of(run->component), run_method, run);
+    exchange_end_blame(runtime);
+}
+
 static void validate_and_run(Runtime *runtime, const RpcDelivery *delivery)
 {
     Run run = {delivery, .component = component_resolve(runtime, delivery->component)};
@@ -139,7 +156,9 @@ static void validate_and_run(Runtime *runtime, const RpcDelivery *delivery)
         return;
     }
     run.component = component_resolve(runtime, delivery->component);
-    if (run.component) {
+    if (run.component && delivery->is_from_client && !run.has_validate) {
+        run_unchecked(runtime, &run);
+    } else if (run.component) {
         vm_call(home_of(run.component), run_method, &run);
     }
 }

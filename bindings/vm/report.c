@@ -220,6 +220,8 @@ void report_error(lua_State *L, int status)
         // The interrupt has said all there is to say.
     } else if (status == LUA_ERRMEM) {
         report_text(vm, "not enough memory; look for data that only grows, or endless recursion");
+    } else if (vm->group->claim_error) {
+        vm->group->claim_error(vm, report_message(L));
     } else {
         report(vm, failures->place, report_message(L), keel_buffer_text(&failures->traceback));
     }

@@ -68,6 +68,9 @@ typedef struct VmGroup {
     // Offered the report of every interrupt. True keeps it from the log.
     bool (*claim_interrupt)(VmCall *target, const char *report);
 
+    // While it is set, it gets the message of each error that nobody caught, in place of a report.
+    void (*claim_error)(Vm *vm, const char *message);
+
     // Must stop a contained state, which has broken a limit. It comes as a call into that ends.
     void (*on_breach)(Vm *vm, const char *reason);
 

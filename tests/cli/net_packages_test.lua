@@ -159,6 +159,47 @@ function test_a_failing_method_is_reported_and_spares_its_caller()
   end
 end
 
+function test_unchecked_values_from_a_client_give_a_few_warnings_and_no_failure()
+  local bank = [[
+    local Bank = keel.world.component {
+      name = "Bank",
+      fields = { { "gold", 0 } },
+      rpc = { add = { to = "server", reliable = true }, store = { to = "server" } },
+    }
+    function Bank:add(amount) self:store(amount) end
+    function Bank:store(amount) self.gold = self.gold + amount end
+    keel.messages.accept "Say"
+    keel.messages.listen("Say", function(line) print(line.text:upper()) end)
+  ]]
+  local output = run_test(
+    { { "bank", "", bank } },
+    [[
+      local vault = keel.world.spawn { components = { ["bank:Bank"] = {} }, net = { owner = ann.player } }
+      testing.step(4)
+      ann:eval([=[
+        local bank = (...):get "bank:Bank"
+        keel.messages.send("Say", 7, { to = "server" })
+        for _ = 1, 200 do bank:add {} end
+        bank:add(3)
+      ]=], vault)
+      testing.step(4)
+      lu.assertEquals(vault:get("bank:Bank").gold, 3)
+    ]]
+  )
+  lu.assertStrContains(output, "the message on Say by ann is refused, as it raised: bank:init.lua:9")
+  lu.assertStrContains(output, "'add' on bank:Bank by ann, which has no `validate`, is refused")
+  lu.assertEquals(select(2, output:gsub("is refused", "")), 20)
+end
+
+function test_an_effect_that_is_not_written_yet_is_only_a_warning()
+  local result = support.run_script [[
+    local Gun = keel.world.component { name = "Gun", rpc = { flash = { to = "multicast" } } }
+    keel.world.spawn({ components = { Gun = {} }, net = {} }):get(Gun):flash()
+  ]]
+  lu.assertEquals(result.status, 0, result.stderr)
+  lu.assertStrContains(result.stderr, "the call of 'flash' does nothing")
+end
+
 function test_a_reload_declares_anew()
   local source = [[
     local Gun = keel.world.component { name = "Gun", rpc = %s }
