@@ -206,18 +206,28 @@ static int client_cut(lua_State *L)
     return 0;
 }
 
-/// Joins again after the connection has ended, and waits for that. A refusal raises.
-/// @method keel.TestClient:reconnect
-/// @return keel.TestClient self
-static int client_reconnect(lua_State *L)
+static int join_again(lua_State *L)
 {
     TestClient *client = check_running_client(L);
-    task_check_can_wait(L);
     KeelError error;
     TestNetwork *network = check_network(L);
     check_result(L, test_network_listen(network, &error), &error);
     check_result(L, test_client_connect(network, client, &error), &error);
     return begin_waiting(L, false);
+}
+
+/// Joins again after the connection has ended, and waits for that. A refusal raises.
+/// @method keel.TestClient:reconnect
+/// @return keel.TestClient self
+static int client_reconnect(lua_State *L)
+{
+    const TestClient *client = check_running_client(L);
+    task_check_can_wait(L);
+    if (net_mode(client->runtime) == NET_CLIENT) {
+        // Straight after `disconnect` or `cut`, it is a client until its next frame ends.
+        return testing_wait_a_frame(L, "a client to leave", join_again);
+    }
+    return join_again(L);
 }
 
 /// Changes how packets fare from now on. What is left out is 0.

@@ -105,6 +105,8 @@ static void notice(KeelNetObserver *observer, KeelNetActor *net, KeelNetEvent ev
 {
     if (event == KEEL_NET_GOING) {
         release(KEEL_CONTAINER(observer, Replicas, observer), net);
+    } else if (event == KEEL_NET_MADE) {
+        replicas_note_made(KEEL_CONTAINER(observer, Replicas, observer), net);
     }
 }
 
@@ -141,6 +143,7 @@ static void close_replicas(Runtime *runtime)
 static void after_receiving(Runtime *runtime)
 {
     keel_net_ids_tidy(&replicas_of(runtime)->ids);
+    replicas_end_doubles(replicas_of(runtime));
     replicas_catch_up(runtime);
 }
 

@@ -209,8 +209,33 @@ static void end_all(Runtime *runtime, bool are_replicas)
     }
 }
 
+void replicas_note_made(Replicas *replicas, const KeelNetActor *net)
+{
+    Runtime *runtime = replicas->runtime;
+    bool is_starting = runtime->is_started && !replicas->has_seen_start;
+    if (replicas->ids.is_client && (runtime->reload || is_starting)) {
+        // Without memory the actor stays, as a local one.
+        (void)keel_array_push(runtime->memory, &replicas->doubles, net->actor->id);
+    }
+}
+
+void replicas_end_doubles(Replicas *replicas)
+{
+    Runtime *runtime = replicas->runtime;
+    replicas->has_seen_start = runtime->is_started;
+    for (size_t i = 0; i < replicas->doubles.count; i++) {
+        KeelActor *actor = keel_world_actor(&runtime->world->core, replicas->doubles.items[i]);
+        const KeelNetActor *net = actor ? keel_actor_net(actor) : NULL;
+        if (net && !net->is_replica && !(actor->flags & KEEL_ACTOR_STATE)) {
+            actor_destroy(runtime, actor->id, END_REMOVED);
+        }
+    }
+    keel_array_free(&replicas->doubles);
+}
+
 void replicas_open_client(Replicas *replicas)
 {
+    replicas->has_seen_start = replicas->runtime->is_started;
     replicas->core = (KeelReplicas){
         .ids = &replicas->ids,
         .prefabs = prefabs_of(replicas->runtime),
@@ -243,6 +268,7 @@ void replicas_close_client(Replicas *replicas)
 {
     Runtime *runtime = replicas->runtime;
     finish_changes(replicas, false);
+    keel_array_free(&replicas->doubles);
     if (!runtime->is_ended) {
         end_all(runtime, true);
         keep_state_actors(&runtime->world->core);

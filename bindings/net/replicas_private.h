@@ -22,6 +22,8 @@ typedef struct Replicas {
     KeelReplicas core;
     KEEL_ARRAY(FieldChange) changes;
     size_t misfit_count;
+    KeelActorIds doubles; // see replicas_note_made
+    bool has_seen_start;
 } Replicas;
 
 static inline Replicas *replicas_of(const Runtime *runtime)
@@ -33,5 +35,11 @@ static inline Replicas *replicas_of(const Runtime *runtime)
 
 void replicas_open_client(Replicas *replicas);
 void replicas_close_client(Replicas *replicas);
+
+// A reload, or an `on_start` that comes after the join, spawns what the server's same script does.
+// The first notes such actors with `net`, and the second ends them, as joining would have.
+void replicas_note_made(Replicas *replicas, const KeelNetActor *net);
+void replicas_end_doubles(Replicas *replicas);
+
 KeelStatus replicas_receive(Runtime *runtime, KeelConnection *connection, KeelMessageKind kind,
                             KeelReader *body, KeelError *error);
