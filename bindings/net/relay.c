@@ -219,7 +219,8 @@ static KeelStatus receive_letter(Runtime *runtime, KeelConnection *connection, K
     }
     announce(runtime, &letter);
     if (sender) {
-        exchange_begin_blame(runtime, "the message on %s by %s", letter.relay.channel, sender->name);
+        exchange_begin_blame(runtime, "the message on %s by %s", letter.relay.channel,
+                             sender->name);
     }
     status = deliver(runtime, &letter);
     exchange_end_blame(runtime);

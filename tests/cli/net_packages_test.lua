@@ -186,7 +186,10 @@ function test_unchecked_values_from_a_client_give_a_few_warnings_and_no_failure(
       lu.assertEquals(vault:get("bank:Bank").gold, 3)
     ]]
   )
-  lu.assertStrContains(output, "the message on Say by ann is refused, as it raised: bank:init.lua:9")
+  lu.assertStrContains(
+    output,
+    "the message on Say by ann is refused, as it raised: bank:init.lua:9"
+  )
   lu.assertStrContains(output, "'add' on bank:Bank by ann, which has no `validate`, is refused")
   lu.assertEquals(select(2, output:gsub("is refused", "")), 20)
 end
