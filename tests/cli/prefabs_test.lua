@@ -62,6 +62,20 @@ function test_a_reload_gives_changes_and_takes_net()
   lu.assertEquals(shown, { "distance", "always_relevant", "distance", "not_replicated" }, log)
 end
 
+function test_a_reload_changes_shapes_and_solidity()
+  local function version(keys)
+    local source = [[keel.prefab.define("room", { %s })
+      function show() print("=> " .. tostring((keel.world.raycast(-9, 0, 9, 0)))) end]]
+    return source:format(keys)
+  end
+  local shown, log = reload_each {
+    version "shape = { circle = 1 }, solid = true",
+    version "shape = { box = { 8, 1 } }, solid = true",
+    version "shape = { box = { 8, 1 } }",
+  }
+  lu.assertEquals(shown, { "-1.0", "-4.0", "nil" }, log)
+end
+
 function test_a_bad_patch_is_reported_and_spares_the_prefab()
   local result = support.run_script [[keel.prefab.define("a", { name = "good" })
     keel.prefab.patch("a", { name = "bad", children = { x = { prefab = "a" } } })

@@ -43,6 +43,26 @@ function TestSlide.test_a_huge_distance_is_bounded()
   lu.assertTrue(mover:position() > 1e5)
 end
 
+function TestSlide.test_a_moving_solid_blocks_where_it_is_now_also_after_a_read()
+  world.spawn { name = "mover", shape = { box = { 1, 1 } } }
+  box(5, 9, true):set_velocity(0, -9)
+  keel.task.wait()
+  require("keel.testing").advance(0.98)
+  assert(keel.save.write("shapes"):wait())
+  assert(keel.save.read("shapes"):wait())
+  local mover = world.find "mover"
+  lu.assertTrue(mover:slide(10, 0))
+  lu.assertEquals(mover:position(), 4)
+end
+
+function TestSlide.test_bad_sizes_are_refused()
+  for _, size in ipairs { -1, 0 / 0, 2e9, math.huge } do
+    lu.assertErrorMsgContains("shape", world.spawn, { shape = { circle = size } })
+    lu.assertErrorMsgContains("shape", world.spawn, { shape = { box = { 1, size } } })
+  end
+  lu.assertEquals(world.count(), 0)
+end
+
 function TestSlide.test_refusals()
   local mover = box(0, 0)
   refusal("needs a shape", mover.slide, world.spawn {}, 1, 0)
