@@ -174,7 +174,10 @@ function test_unchecked_values_from_a_client_give_a_few_warnings_and_no_failure(
   local output = run_test(
     { { "bank", "", bank } },
     [[
-      local vault = keel.world.spawn { components = { ["bank:Bank"] = {} }, net = { owner = ann.player } }
+      local vault = keel.world.spawn {
+        components = { ["bank:Bank"] = {} },
+        net = { owner = ann.player },
+      }
       testing.step(4)
       ann:eval([=[
         local bank = (...):get "bank:Bank"
