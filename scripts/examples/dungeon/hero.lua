@@ -66,7 +66,8 @@ function Hero:on_overlap(other)
   if loot and net.is_server() then
     self:earn(loot.gold)
     local event = { room = other:parent():get("Room").title, gold = loot.gold, total = self.gold }
-    messages.send("Dungeon.Chest.Opened", event, { to = self.actor:owner() })
+    local player = self.actor:owner() --[[@as keel.Player?]]
+    messages.send("Dungeon.Chest.Opened", event, { to = player })
     other:destroy()
   end
 end
