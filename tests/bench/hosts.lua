@@ -71,7 +71,8 @@ function hosts.test(folder, _, code)
   system.write(folder .. "/mod.ini", "name = bench\nversion = 1.0\n")
   system.write(folder .. "/init.lua", 'require("workload").define()\n')
   system.write(folder .. "/tests/bench_test.lua", "function test_it()\n" .. code .. "\nend\n")
-  return { KEEL, "test", folder }
+  -- The log tells of each client that joins, so it is shown only after a failure.
+  return { "sh", "-c", 'exec "$@" 2>&1', "sh", KEEL, "test", folder }
 end
 
 return hosts
