@@ -3,6 +3,9 @@ local measure = {}
 
 local RUNS = 7
 
+-- A workload that `grows` multiplies its size by this. The harness changes it in a side's copy.
+measure.scale = 1
+
 -- Park-Miller, from seed 1. Products stay below 2^53, so every Lua draws the same numbers.
 function measure.random_source()
   local state = 1

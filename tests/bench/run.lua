@@ -9,14 +9,17 @@ local system = require "tools.system"
 local ROUNDS = math.max(5, math.tointeger(tonumber(os.getenv "ROUNDS" or 0)) or 0)
 local WORKLOADS = "tests/bench/workloads"
 local SCRATCH = "build/bench"
+local SCALE, MOST_GROWTH = 10, 15
 
 -- Returns the side's command line. A side without a `run` function is an empty script.
-local function set_up(name, role, side)
-  local folder = ("%s/%s/%s"):format(SCRATCH, name, role)
+local function set_up(name, role, side, scale)
+  local folder = ("%s/%s/%s%s"):format(SCRATCH, name, role, scale or "")
   system.run { "rm", "-rf", folder }
   system.write(folder .. "/workload.lua", system.read(WORKLOADS .. "/" .. name .. ".lua"))
   for _, shared in ipairs { "measure.lua", "crowd.lua" } do
-    system.write(folder .. "/" .. shared, system.read("tests/bench/" .. shared))
+    local source = system.read("tests/bench/" .. shared)
+    source = source:gsub("measure%.scale = 1", "measure.scale = " .. (scale or 1))
+    system.write(folder .. "/" .. shared, source)
   end
   local code = ('require("measure").report(require("workload").%s.run())'):format(role)
   return hosts[side.host](folder, side, side.run and code or "")
@@ -45,9 +48,6 @@ local function time_process(command)
 end
 
 local function run_rounds(name, workload)
-  if workload.prepare then
-    workload.prepare(system)
-  end
   local sample = workload.keel.run and read_report or time_process
   local keel_command = set_up(name, "keel", workload.keel)
   local peer_command = set_up(name, "peer", workload.peer)
@@ -110,7 +110,6 @@ end
 
 -- For a workload that has no peer, and is run for its longest frame.
 local function frame_row(name, workload)
-  workload.prepare(system)
   local command, times, frames = set_up(name, "keel", workload.keel), {}, {}
   for round = 1, ROUNDS do
     local report = read_report(command)
@@ -122,7 +121,6 @@ end
 
 -- For a workload that has no peer, and whose whole process is timed. It must log nothing.
 local function process_row(name, workload)
-  workload.prepare(system)
   local command, times = set_up(name, "keel", workload.keel), {}
   local log = system.shell(system.quote(command) .. " 2>&1")
   assert(log == "", log)
@@ -131,6 +129,28 @@ local function process_row(name, workload)
   end
   local time = format_time(measure.median(times))
   return { name:upper() .. " " .. workload.title, "", time, "", "", "", "", "" }
+end
+
+-- Keel alone, at the usual size and at ten times that, in turn.
+local function growth_row(name, workload)
+  local small = set_up(name, "keel", workload.keel)
+  local large = set_up(name, "keel", workload.keel, SCALE)
+  local items = workload.grows == "each" and SCALE or 1
+  local before, after, growths, frames = {}, {}, {}, {}
+  for round = 1, 3 do
+    before[round] = read_report(small).seconds
+    local report = read_report(large)
+    after[round], frames[round] = report.seconds, report.frame
+    growths[round] = items * after[round] / before[round]
+  end
+  local growth, frame = measure.median(growths), measure.median(frames)
+  return {
+    name:upper() .. " " .. workload.title,
+    format_time(measure.median(before)),
+    format_time(measure.median(after)),
+    ("%.1f× %s"):format(growth, growth <= MOST_GROWTH and "met" or "MISSED"),
+    frame > 0 and format_time(frame) or "",
+  }
 end
 
 -- In Markdown, aligned so that it reads in a terminal too.
@@ -167,6 +187,22 @@ local function chosen_workloads()
   return #chosen > 0 and chosen or all
 end
 
+if os.getenv "GROWTH" then
+  local rows = { { "Workload", "Keel", "At ten times the size", "Growth", "Longest frame" } }
+  for _, name in ipairs(chosen_workloads()) do
+    local workload = require("workloads." .. name)
+    if workload.grows then
+      io.stderr:write(("Running %s\n"):format(name))
+      if workload.prepare then
+        workload.prepare(system)
+      end
+      table.insert(rows, growth_row(name, workload))
+    end
+  end
+  print_table(rows)
+  return
+end
+
 local rows = {
   {
     "Workload",
@@ -181,6 +217,9 @@ local rows = {
 }
 for _, name in ipairs(chosen_workloads()) do
   local workload = require("workloads." .. name)
+  if workload.prepare then
+    workload.prepare(system)
+  end
   if workload.most_bytes then
     io.stderr:write(("Running %s\n"):format(name))
     table.insert(rows, memory_row(name, workload))
