@@ -390,6 +390,7 @@ __attribute__((noinline)) static void read_ray_options(lua_State *L, Request *re
 /// @return number? x, number? y, keel.Actor? actor
 __attribute__((flatten)) static int l_world_raycast(lua_State *L)
 {
+    const KeelWorld *world = peek_world(L);
     KeelRay ray = {.from.x = check_coordinate(L, 1)};
     ray.from.y = check_coordinate(L, 2);
     ray.to.x = check_coordinate(L, 3);
@@ -399,7 +400,7 @@ __attribute__((flatten)) static int l_world_raycast(lua_State *L)
         read_ray_options(L, &request, &ray);
     }
     KeelRayHit hit;
-    if (!keel_world_raycast(peek_world(L), &ray, &hit)) {
+    if (!keel_world_raycast(world, &ray, &hit)) {
         lua_pushnil(L);
         return 1;
     }

@@ -12,7 +12,7 @@
 // Windows overlap, so that rounding can leave no gap between two.
 enum { WINDOW_STEP = KEEL_CHUNK_SIDE - 4 };
 
-typedef int64_t (*FindRow)(const KeelRayWindow *window);
+typedef bool (*FindHit)(const KeelRayWindow *window, KeelCell *hit);
 
 // In cells.
 typedef struct Line {
@@ -80,7 +80,7 @@ static inline int64_t with_fraction(double columns)
 }
 
 // Looks at the 64 columns from a cell of the ray on. On a hit, the cell becomes that.
-static inline bool hits_in_window(const KeelTilemap *map, const Line *line, FindRow find_row,
+static inline bool hits_in_window(const KeelTilemap *map, const Line *line, FindHit find_hit,
                                   Pair corner, Cell *cell)
 {
     KeelRayWindow window;
@@ -98,11 +98,11 @@ static inline bool hits_in_window(const KeelTilemap *map, const Line *line, Find
         with_fraction(lesser(greater(exits, (Pair){0x1p-48, 0}), far)[X]) + line->mirror[X];
     window.leaving = leaving | (with_fraction(far[X]) & -(int64_t)(left[Y] == 0));
     window.stride = with_fraction(lesser(line->slope, far)[X]);
-    int64_t row = find_row(&window);
-    if (row == KEEL_WINDOW_NO_ROW) {
+    KeelCell hit;
+    if (!find_hit(&window, &hit)) {
         return false;
     }
-    *cell += (Cell){__builtin_ctzll(keel_window_run(&window, row)), row};
+    *cell += (Cell){hit.x, hit.y};
     return true;
 }
 
@@ -131,7 +131,7 @@ __attribute__((noinline)) static bool hits_any_chunk(const KeelTilemap *map, con
         for (int64_t column = -1; column < KEEL_CHUNK_SIDE; column += WINDOW_STEP) {
             Cell cell = cell_in_column(line, place[X] * KEEL_CHUNK_SIDE + column);
             if (llabs(keel_chunk_of(cell[Y]) - place[Y]) <= 2 &&
-                hits_in_window(map, line, keel_window_first_row, corner_of(cell), &cell) &&
+                hits_in_window(map, line, keel_window_hit, corner_of(cell), &cell) &&
                 (!is_found || cell[X] + cell[Y] < (*hit)[X] + (*hit)[Y])) {
                 *hit = cell;
                 is_found = true;
@@ -141,11 +141,11 @@ __attribute__((noinline)) static bool hits_any_chunk(const KeelTilemap *map, con
     return is_found;
 }
 
-static inline bool find_solid_cell(const KeelTilemap *map, const Line *line, FindRow find_row,
+static inline bool find_solid_cell(const KeelTilemap *map, const Line *line, FindHit find_hit,
                                    Cell *cell)
 {
     *cell = line->first;
-    if (__builtin_expect(hits_in_window(map, line, find_row, line->corner, cell), true)) {
+    if (__builtin_expect(hits_in_window(map, line, find_hit, line->corner, cell), true)) {
         return true;
     }
     for (size_t windows = 0; line->last[X] - (*cell)[X] >= WINDOW_STEP; windows++) {
@@ -157,7 +157,7 @@ static inline bool find_solid_cell(const KeelTilemap *map, const Line *line, Fin
             return is_hit;
         }
         *cell = cell_in_column(line, (*cell)[X] + WINDOW_STEP);
-        if (hits_in_window(map, line, find_row, corner_of(*cell), cell)) {
+        if (hits_in_window(map, line, find_hit, corner_of(*cell), cell)) {
             return true;
         }
     }
@@ -194,12 +194,12 @@ static inline Pair entry_point(const Line *line, Cell cell, double size)
 }
 
 // For ends within the map's range. Returns where the ray stops, or NaN.
-static inline Pair cast(const KeelTilemap *map, Pair from, Pair to, FindRow find_row)
+static inline Pair cast(const KeelTilemap *map, Pair from, Pair to, FindHit find_hit)
 {
     Line line;
     aim(&line, from, to, map->size);
     Cell cell;
-    if (!find_solid_cell(map, &line, find_row, &cell)) {
+    if (!find_solid_cell(map, &line, find_hit, &cell)) {
         return (Pair){NAN, NAN};
     }
     Cell is_first = cell == line.first;
@@ -211,14 +211,14 @@ static inline Pair cast(const KeelTilemap *map, Pair from, Pair to, FindRow find
 KEEL_AVX512 __attribute__((flatten)) static Pair cast_avx512(const KeelTilemap *map, Pair from,
                                                              Pair to)
 {
-    return cast(map, from, to, keel_window_first_row_avx512);
+    return cast(map, from, to, keel_window_hit_avx512);
 }
 #endif
 
 __attribute__((flatten, noinline)) static Pair cast_plainly(const KeelTilemap *map, Pair from,
                                                             Pair to)
 {
-    return cast(map, from, to, keel_window_first_row);
+    return cast(map, from, to, keel_window_hit);
 }
 
 // Cuts off what lies beyond `limit` on the longer axis, which also bounds the other.

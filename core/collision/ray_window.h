@@ -4,9 +4,10 @@
 #pragma once
 
 #include "core/base/vectorize.h"
+#include "core/grid/grid.h"
 #include "core/tiles/chunks.h"
 
-enum { KEEL_WINDOW_FRACTION_BITS = 48, KEEL_WINDOW_NO_ROW = -1 };
+enum { KEEL_WINDOW_FRACTION_BITS = 48 };
 
 typedef struct KeelRayWindow {
     // The bitmaps of the chunks under it, by [y][x]. The last two only spare a check.
@@ -41,20 +42,22 @@ static inline bool keel_window_reaches(const KeelRayWindow *window, int64_t row)
     return row == 0 || (row <= window->last_row && entry < KEEL_CHUNK_SIDE);
 }
 
-// The first row whose run has a solid cell.
-static inline int64_t keel_window_first_row(const KeelRayWindow *window)
+// Finds the ray's first solid cell.
+static inline bool keel_window_hit(const KeelRayWindow *window, KeelCell *hit)
 {
     for (int64_t row = 0; keel_window_reaches(window, row); row++) {
-        if (keel_window_run(window, row) != 0) {
-            return row;
+        uint64_t solid = keel_window_run(window, row);
+        if (solid != 0) {
+            *hit = (KeelCell){__builtin_ctzll(solid), row};
+            return true;
         }
     }
-    return KEEL_WINDOW_NO_ROW;
+    return false;
 }
 
 #ifdef KEEL_AVX512
 // The same, 32 rows at a time. That is enough for most rays, so its branches are well predicted.
-KEEL_AVX512 static inline int64_t keel_window_first_row_avx512(const KeelRayWindow *window)
+KEEL_AVX512 static inline bool keel_window_hit_avx512(const KeelRayWindow *window, KeelCell *hit)
 {
     const __m512i lanes = _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
     const __m512i all = _mm512_set1_epi64(-1);
@@ -66,7 +69,8 @@ KEEL_AVX512 static inline int64_t keel_window_first_row_avx512(const KeelRayWind
     __mmask8 has_entry = _mm512_cmpgt_epi64_mask(rows, _mm512_setzero_si512());
     __mmask8 is_on_ray = _mm512_cmpge_epi64_mask(rows, _mm512_setzero_si512());
     do {
-        uint32_t hits = 0;
+        uint32_t hit_rows = 0;
+        __m512i hit_columns = _mm512_setzero_si512();
 #pragma GCC unroll 4
         for (int lane = 0; lane < 32; lane += 8) {
             int64_t row = window->row + first + lane;
@@ -78,18 +82,20 @@ KEEL_AVX512 static inline int64_t keel_window_first_row_avx512(const KeelRayWind
                                                     KEEL_WINDOW_FRACTION_BITS);
             __m512i beyond = _mm512_sllv_epi64(all + all, leaving >> KEEL_WINDOW_FRACTION_BITS);
             __m512i run = _mm512_sllv_epi64(all, entry) & ~beyond & (int64_t)window->columns;
-            hits |= (uint32_t)_mm512_mask_test_epi64_mask(
-                        is_on_ray, _mm512_permutexvar_epi64(order, solid), run)
-                    << lane;
+            solid = _mm512_maskz_permutexvar_epi64(is_on_ray, order, solid) & run;
+            hit_rows |= (uint32_t)_mm512_test_epi64_mask(solid, solid) << lane;
+            hit_columns |= solid;
             leaving += 8 * window->stride;
             has_entry = is_on_ray = 0xff;
         }
-        if (hits != 0) {
-            int64_t row = first + __builtin_ctz(hits);
-            return row <= window->last_row ? row : KEEL_WINDOW_NO_ROW;
+        if (hit_rows != 0) {
+            // Later rows have no earlier columns.
+            hit->x = __builtin_ctzll((uint64_t)_mm512_reduce_or_epi64(hit_columns));
+            hit->y = first + __builtin_ctz(hit_rows);
+            return hit->y <= window->last_row;
         }
         first += 32;
     } while (keel_window_reaches(window, first));
-    return KEEL_WINDOW_NO_ROW;
+    return false;
 }
 #endif
