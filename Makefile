@@ -5,7 +5,8 @@ make test ONLY=grid CONFIG=sanitize
 make               build build/release/keel; CONFIG=sanitize or CONFIG=thread for the others
 make test          run every test, under the sanitizers too
 make demo          run the example game from its zip
-make bench         compare speed with the peers; ONLY=w4 picks a workload
+make bench         compare speed with the peers; ONLY=w4 picks a workload, and GROWTH=1
+                   compares each with itself at ten times the size
 make fuzz          fuzz the readers with clang; ONLY=codec picks a target, SECONDS=30 the time
 make lint          check formatting, run the linters; FILES="a.c b.lua" checks only those
 make format        reformat the code; takes FILES too

@@ -1,12 +1,13 @@
 -- What the spatial workloads share: a crowd on a square, in Keel and in the peer's spatial hash.
 local measure = require "measure"
 
-local crowd = { RADIUS = 100 }
-
-local SIDE, CELL = 10000, 100
+local CELL = 100
+local SIDE = CELL * math.floor(100 * math.sqrt(measure.scale)) -- a larger crowd is as dense
 local MARGIN = 4 -- cells around the square, farther than anyone walks or looks
 local COLUMNS = SIDE / CELL + 2 * MARGIN
 local floor = math.floor
+
+local crowd = { RADIUS = 100, CELL = CELL, MARGIN = MARGIN, COLUMNS = COLUMNS }
 
 -- Returns a function that draws numbers in [0, limit), by default across the square.
 function crowd.coordinates()
@@ -91,13 +92,29 @@ function crowd.query(cells, x, y, radius, found)
   return count
 end
 
+-- The peer's side of W1r and W1b: it adds up the `x` of the hits around every point.
+function crowd.sum_hits(xs, ys, cells)
+  local query, radius, found, sum = crowd.query, crowd.RADIUS, {}, 0
+  for i = 1, #xs do
+    for hit = 1, query(cells, xs[i], ys[i], radius, found) do
+      sum = sum + found[hit].x
+    end
+  end
+  return sum * 16
+end
+
+local function new_ffi_grid(xs, ys)
+  return require("ffi_grid").new(xs, ys)
+end
+
 -- A workload of 20,000 queries among 100,000 actors. `keel(xs, ys, actors)` and
--- `peer(xs, ys, cells, objects)` each make one at every point, and return a checksum.
+-- `peer(xs, ys, cells, objects)` each make one at every point, and return a checksum. So does
+-- `second_peer(xs, ys, grid)`, if there is one.
 function crowd.query_workload(workload)
   local function timed(build, work)
     return function()
       local coordinate = crowd.coordinates()
-      local built = { build(crowd.points(100000, coordinate)) }
+      local built = { build(crowd.points(100000 * measure.scale, coordinate)) }
       local xs, ys = crowd.points(20000, coordinate)
       local seconds, checksum = measure.repeated(function()
         return work(xs, ys, built[1], built[2])
@@ -108,6 +125,11 @@ function crowd.query_workload(workload)
   workload.keel = { host = "keel", run = timed(crowd.spawn, workload.keel) }
   workload.peer =
     { host = "luajit", name = "Spatial hash on LuaJIT", run = timed(crowd.hash, workload.peer) }
+  if workload.second_peer then
+    local run = timed(new_ffi_grid, workload.second_peer)
+    workload.second_peer = { host = "luajit", name = "FFI grid on LuaJIT", aim = 1, run = run }
+  end
+  workload.grows = "each"
   return workload
 end
 

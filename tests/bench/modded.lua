@@ -8,7 +8,6 @@ return function(count)
   local folder = "build/bench/user_with_" .. count
   return {
     title = ("Start with %d mods"):format(count),
-    is_process_only = true,
     keel = { host = "keel", flags = { "--user-dir", folder } },
     prepare = function(system)
       for index = 1, count do

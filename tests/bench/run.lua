@@ -1,5 +1,6 @@
 -- `make bench`: runs Keel and a peer in turn on each workload, or on those named as arguments,
--- and prints the median ratio of their times. docs/performance.md describes the method.
+-- and prints the median ratio of their times. With GROWTH set, it runs Keel at two sizes instead.
+-- docs/performance.md describes the method.
 package.path = "tests/bench/?.lua;" .. package.path
 
 local hosts = require "hosts"
@@ -9,14 +10,15 @@ local system = require "tools.system"
 local ROUNDS = math.max(5, math.tointeger(tonumber(os.getenv "ROUNDS" or 0)) or 0)
 local WORKLOADS = "tests/bench/workloads"
 local SCRATCH = "build/bench"
-local SCALE, MOST_GROWTH = 10, 15
+local SHARED = { "measure.lua", "crowd.lua", "swarm.lua", "ffi_grid.lua" }
+local SCALE, MOST_GROWTH, GROWTH_ROUNDS = 10, 15, 3
 
 -- Returns the side's command line. A side without a `run` function is an empty script.
 local function set_up(name, role, side, scale)
   local folder = ("%s/%s/%s%s"):format(SCRATCH, name, role, scale or "")
   system.run { "rm", "-rf", folder }
   system.write(folder .. "/workload.lua", system.read(WORKLOADS .. "/" .. name .. ".lua"))
-  for _, shared in ipairs { "measure.lua", "crowd.lua" } do
+  for _, shared in ipairs(SHARED) do
     local source = system.read("tests/bench/" .. shared)
     source = source:gsub("measure%.scale = 1", "measure.scale = " .. (scale or 1))
     system.write(folder .. "/" .. shared, source)
@@ -47,24 +49,41 @@ local function time_process(command)
   return { seconds = seconds, checksum = "none", frame = 0 }
 end
 
-local function run_rounds(name, workload)
+-- Returns a list of reports for each role.
+local function run_rounds(name, workload, roles)
   local sample = workload.keel.run and read_report or time_process
-  local keel_command = set_up(name, "keel", workload.keel)
-  local peer_command = set_up(name, "peer", workload.peer)
-  local series = { keel = {}, peer = {}, ratio = {}, frame = {} }
-  for round = 1, ROUNDS do
-    local keel, peer = sample(keel_command), sample(peer_command)
-    if keel.checksum ~= peer.checksum then
-      error(
-        ("%s: Keel's checksum is %s, the peer's %s"):format(name, keel.checksum, peer.checksum),
-        0
-      )
-    end
-    series.keel[round], series.peer[round] = keel.seconds, peer.seconds
-    series.ratio[round], series.frame[round] = peer.seconds / keel.seconds, keel.frame
-    series.traffic = { keel = keel.traffic, peer = peer.traffic }
+  local commands, reports = {}, {}
+  for _, role in ipairs(roles) do
+    commands[role], reports[role] = set_up(name, role, workload[role]), {}
   end
-  return series
+  for round = 1, ROUNDS do
+    for _, role in ipairs(roles) do
+      reports[role][round] = sample(commands[role])
+      local ours, theirs = reports.keel[round].checksum, reports[role][round].checksum
+      if ours ~= theirs then
+        error(("%s: Keel's checksum is %s, the %s's %s"):format(name, ours, role, theirs), 0)
+      end
+    end
+  end
+  return reports
+end
+
+local function median_of(reports, key)
+  local values = {}
+  for round, report in ipairs(reports) do
+    values[round] = report[key]
+  end
+  return measure.median(values)
+end
+
+-- Round by round. Returns the median, the least and the greatest.
+local function ratio_of(dividends, divisors)
+  local ratios = {}
+  for round, dividend in ipairs(dividends) do
+    ratios[round] = dividend.seconds / divisors[round].seconds
+  end
+  local median = measure.median(ratios)
+  return median, ratios[1], ratios[#ratios]
 end
 
 local function format_time(seconds)
@@ -76,80 +95,101 @@ local function format_time(seconds)
   return ("%.1f ns"):format(seconds * 1e9)
 end
 
-local function table_row(name, workload, series)
-  local ratio, frame = measure.median(series.ratio), measure.median(series.frame)
-  local verdict = ratio >= workload.must_reach and "met" or "MISSED"
+-- Empty where nothing was measured.
+local function time_cell(reports, key)
+  local seconds = median_of(reports, key)
+  return seconds > 0 and format_time(seconds) or ""
+end
+
+local function verdict(target, is_met)
+  return target .. (is_met and " met" or " MISSED")
+end
+
+-- `targets` may have `must_reach` and `aim`.
+local function ratio_row(title, peer_name, targets, keel, peer)
+  local ratio, least, greatest = ratio_of(peer, keel)
+  local must_reach = targets.must_reach
   return {
-    name:upper() .. " " .. workload.title,
-    workload.peer.name,
-    format_time(measure.median(series.keel)),
-    format_time(measure.median(series.peer)),
-    ("%.2f× (%.2f to %.2f)"):format(ratio, series.ratio[1], series.ratio[ROUNDS]),
-    ("%.3g× %s"):format(workload.must_reach, verdict),
-    ("%.3g×"):format(workload.aim),
-    frame > 0 and format_time(frame) or "",
+    title,
+    peer_name,
+    time_cell(keel, "seconds"),
+    time_cell(peer, "seconds"),
+    ("%.2f× (%.2f to %.2f)"):format(ratio, least, greatest),
+    must_reach and verdict(("%.3g×"):format(must_reach), ratio >= must_reach) or "",
+    targets.aim and ("%.3g×"):format(targets.aim) or "",
+    time_cell(keel, "frame"),
   }
 end
 
--- The bytes are the same in each round.
-local function traffic_row(name, workload, series)
-  local keel = ("%.0f bytes a second"):format(series.traffic.keel)
-  local peer = ("%.0f bytes a second"):format(series.traffic.peer)
+local function traffic_row(name, workload, reports)
+  local keel = ("%.0f bytes a second"):format(median_of(reports.keel, "traffic"))
+  local peer = ("%.0f bytes a second"):format(median_of(reports.peer, "traffic"))
   local title = name:upper() .. " " .. workload.traffic_title
   return { title, workload.peer.name, keel, peer, "", "", "", "" }
 end
 
--- Memory has no peer and hardly varies, so one run shows it. It is reported in place of seconds.
-local function memory_row(name, workload)
+local function title_of(name, workload)
+  return name:upper() .. " " .. workload.title
+end
+
+local function peer_rows(name, workload)
+  local title, second = title_of(name, workload), workload.second_peer
+  local reports = run_rounds(name, workload, { "keel", "peer", second and "second_peer" })
+  local rows = { ratio_row(title, workload.peer.name, workload, reports.keel, reports.peer) }
+  if second then
+    table.insert(rows, ratio_row(title, second.name, second, reports.keel, reports.second_peer))
+  end
+  if workload.traffic_title then
+    table.insert(rows, traffic_row(name, workload, reports))
+  end
+  return rows
+end
+
+-- An amount has no peer and hardly varies, so one run shows it. It is reported in place of seconds.
+local function amount_row(name, workload)
   local report = read_report(set_up(name, "keel", workload.keel))
-  local bytes = ("%.0f bytes"):format(report.seconds)
-  local verdict = report.seconds <= workload.most_bytes and "met" or "MISSED"
-  local target = ("%d bytes %s"):format(workload.most_bytes, verdict)
-  return { workload.title, "", bytes, "", "", target, "", format_time(report.frame) }
+  local amount, unit = report.seconds, workload.unit
+  local target = verdict(unit:format(workload.at_most), amount <= workload.at_most)
+  local frame = time_cell({ report }, "frame")
+  return { workload.title, "", unit:format(amount), "", "", target, "", frame }
 end
 
--- For a workload that has no peer, and is run for its longest frame.
-local function frame_row(name, workload)
-  local command, times, frames = set_up(name, "keel", workload.keel), {}, {}
-  for round = 1, ROUNDS do
-    local report = read_report(command)
-    times[round], frames[round] = report.seconds, report.frame
+-- For a workload that has no peer. One whose whole process is timed must log nothing.
+local function lone_row(name, workload)
+  if not workload.keel.run then
+    local log = system.shell(system.quote(set_up(name, "keel", workload.keel)) .. " 2>&1")
+    assert(log == "", log)
   end
-  local time, frame = format_time(measure.median(times)), format_time(measure.median(frames))
-  return { name:upper() .. " " .. workload.title, "", time, "", "", "", "", frame }
+  local reports = run_rounds(name, workload, { "keel" }).keel
+  local time, frame = time_cell(reports, "seconds"), time_cell(reports, "frame")
+  return { title_of(name, workload), "", time, "", "", "", "", frame }
 end
 
--- For a workload that has no peer, and whose whole process is timed. It must log nothing.
-local function process_row(name, workload)
-  local command, times = set_up(name, "keel", workload.keel), {}
-  local log = system.shell(system.quote(command) .. " 2>&1")
-  assert(log == "", log)
-  for round = 1, ROUNDS do
-    times[round] = time_process(command).seconds
+local function speed_rows(name, workload)
+  if workload.at_most then
+    return { amount_row(name, workload) }
   end
-  local time = format_time(measure.median(times))
-  return { name:upper() .. " " .. workload.title, "", time, "", "", "", "", "" }
+  return workload.peer and peer_rows(name, workload) or { lone_row(name, workload) }
 end
 
 -- Keel alone, at the usual size and at ten times that, in turn.
-local function growth_row(name, workload)
-  local small = set_up(name, "keel", workload.keel)
-  local large = set_up(name, "keel", workload.keel, SCALE)
-  local items = workload.grows == "each" and SCALE or 1
-  local before, after, growths, frames = {}, {}, {}, {}
-  for round = 1, 3 do
-    before[round] = read_report(small).seconds
-    local report = read_report(large)
-    after[round], frames[round] = report.seconds, report.frame
-    growths[round] = items * after[round] / before[round]
+local function growth_rows(name, workload)
+  local small_command = set_up(name, "keel", workload.keel)
+  local large_command = set_up(name, "keel", workload.keel, SCALE)
+  local small, large = {}, {}
+  for round = 1, GROWTH_ROUNDS do
+    small[round] = read_report(small_command)
+    large[round] = read_report(large_command)
   end
-  local growth, frame = measure.median(growths), measure.median(frames)
+  local growth = ratio_of(large, small) * (workload.grows == "each" and SCALE or 1)
   return {
-    name:upper() .. " " .. workload.title,
-    format_time(measure.median(before)),
-    format_time(measure.median(after)),
-    ("%.1f× %s"):format(growth, growth <= MOST_GROWTH and "met" or "MISSED"),
-    frame > 0 and format_time(frame) or "",
+    {
+      title_of(name, workload),
+      time_cell(small, "seconds"),
+      time_cell(large, "seconds"),
+      verdict(("%.1f×"):format(growth), growth <= MOST_GROWTH),
+      time_cell(large, "frame"),
+    },
   }
 end
 
@@ -187,51 +227,29 @@ local function chosen_workloads()
   return #chosen > 0 and chosen or all
 end
 
-if os.getenv "GROWTH" then
-  local rows = { { "Workload", "Keel", "At ten times the size", "Growth", "Longest frame" } }
-  for _, name in ipairs(chosen_workloads()) do
-    local workload = require("workloads." .. name)
-    if workload.grows then
-      io.stderr:write(("Running %s\n"):format(name))
-      if workload.prepare then
-        workload.prepare(system)
-      end
-      table.insert(rows, growth_row(name, workload))
-    end
-  end
-  print_table(rows)
-  return
-end
-
-local rows = {
-  {
-    "Workload",
-    "Peer",
-    "Keel",
-    "Peer's time",
-    "Ratio (range)",
-    "Must reach",
-    "Aim",
-    "Longest frame",
-  },
+local SPEED_HEADINGS = {
+  "Workload",
+  "Peer",
+  "Keel",
+  "Peer's time",
+  "Ratio (range)",
+  "Must reach",
+  "Aim",
+  "Longest frame",
 }
+local GROWTH_HEADINGS = { "Workload", "Keel", "At ten times the size", "Growth", "Longest frame" }
+
+local is_growth = (os.getenv "GROWTH" or "") ~= ""
+local rows = { is_growth and GROWTH_HEADINGS or SPEED_HEADINGS }
 for _, name in ipairs(chosen_workloads()) do
   local workload = require("workloads." .. name)
-  if workload.prepare then
-    workload.prepare(system)
-  end
-  if workload.most_bytes then
+  if workload.grows or not is_growth then
     io.stderr:write(("Running %s\n"):format(name))
-    table.insert(rows, memory_row(name, workload))
-  else
-    io.stderr:write(("Running %s, %d rounds\n"):format(name, ROUNDS))
-    local row = workload.is_frame_only and frame_row(name, workload)
-      or workload.is_process_only and process_row(name, workload)
-    local series = not row and run_rounds(name, workload)
-    table.insert(rows, row or table_row(name, workload, series))
-    if workload.traffic_title then
-      table.insert(rows, traffic_row(name, workload, series))
+    if workload.prepare then
+      workload.prepare(system)
     end
+    local added = (is_growth and growth_rows or speed_rows)(name, workload)
+    table.move(added, 1, #added, #rows + 1, rows)
   end
 end
 print_table(rows)

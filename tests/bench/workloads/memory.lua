@@ -31,6 +31,7 @@ end
 
 return {
   title = "An actor among a million",
-  most_bytes = 256,
+  at_most = 256,
+  unit = "%.0f bytes",
   keel = { host = "keel", flags = { "--fast" }, run = run_keel },
 }

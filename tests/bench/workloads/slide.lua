@@ -2,7 +2,8 @@
 -- Sizes and speeds are binary fractions, so that both sides reach the very same places.
 local measure = require "measure"
 
-local SIDE, ACTORS, FRAMES, HALF = 512, 10000, 20, 0.375
+local SIDE = 4 * math.floor(128 * math.sqrt(measure.scale))
+local ACTORS, FRAMES, HALF = 10000 * measure.scale, 20, 0.375
 local floor, min, max, huge = math.floor, math.min, math.max, math.huge
 
 -- Returns the solid cells, by `y * SIDE + x`, and the movers.
@@ -162,6 +163,7 @@ return {
   title = "10,000 actors slide",
   must_reach = 2,
   aim = 2,
+  grows = "whole",
   keel = { host = "keel", run = run_keel },
   peer = { host = "luajit", name = "LuaJIT", run = run_peer },
 }

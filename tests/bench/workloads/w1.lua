@@ -22,4 +22,11 @@ return crowd.query_workload {
     end
     return sum
   end,
+  second_peer = function(xs, ys, grid)
+    local query, found, sum = require("ffi_grid").query, {}, 0
+    for i = 1, #xs do
+      sum = sum + query(grid, xs[i], ys[i], RADIUS, found)
+    end
+    return sum
+  end,
 }

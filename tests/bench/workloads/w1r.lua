@@ -17,13 +17,5 @@ return crowd.query_workload {
     end
     return sum * 16
   end,
-  peer = function(xs, ys, cells)
-    local query, found, sum = crowd.query, {}, 0
-    for i = 1, #xs do
-      for hit = 1, query(cells, xs[i], ys[i], RADIUS, found) do
-        sum = sum + found[hit].x
-      end
-    end
-    return sum * 16
-  end,
+  peer = crowd.sum_hits,
 }

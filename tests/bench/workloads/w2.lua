@@ -1,71 +1,12 @@
 -- 50,000 actors that all move, of which 1,000 look around them each frame.
-local crowd = require "crowd"
-local measure = require "measure"
-
-local ACTORS, QUERIES, FRAMES, STEP, RADIUS = 50000, 1000, 20, 1 / 60, crowd.RADIUS
-
-local function scatter()
-  local coordinate = crowd.coordinates()
-  local xs, ys = crowd.points(ACTORS, coordinate)
-  local vxs, vys = crowd.points(ACTORS, function()
-    return coordinate(200) - 100
-  end)
-  return xs, ys, vxs, vys
-end
-
--- `advance()` moves everyone by a frame, and `look(i)` counts those around the ith.
-local function time_a_frame(advance, look)
-  local turn = 0
-  local seconds, checksum = measure.repeated(function()
-    local sum = 0
-    for _ = 1, FRAMES do
-      advance()
-      for _ = 1, QUERIES do
-        turn = turn % ACTORS + 1
-        sum = sum + look(turn)
-      end
-    end
-    return sum
-  end)
-  return seconds / FRAMES, checksum
-end
-
-local function run_keel()
-  local xs, ys, vxs, vys = scatter()
-  local actors, in_radius, options = crowd.spawn(xs, ys), keel.world.in_radius, { into = {} }
-  keel.task.wait() -- from here on, one wait spans exactly one movement
-  keel.world.set_velocities(actors, vxs, vys)
-  local seconds, checksum = time_a_frame(keel.task.wait, function(i)
-    local x, y = actors[i]:position()
-    local _, count = in_radius(x, y, RADIUS, options)
-    return count
-  end)
-  keel.app.quit()
-  return seconds, checksum
-end
-
-local function run_spatial_hash()
-  local xs, ys, vxs, vys = scatter()
-  local cells, objects = crowd.hash(xs, ys)
-  local move, query, found = crowd.move, crowd.query, {}
-  for i, object in ipairs(objects) do
-    object.vx, object.vy = vxs[i], vys[i]
-  end
-  local function advance()
-    for i = 1, ACTORS do
-      local object = objects[i]
-      move(cells, object, object.x + object.vx * STEP, object.y + object.vy * STEP)
-    end
-  end
-  return time_a_frame(advance, function(i)
-    return query(cells, objects[i].x, objects[i].y, RADIUS, found)
-  end)
-end
+local swarm = require "swarm"
 
 return {
   title = "A frame of 50,000 movers",
   must_reach = 3,
   aim = 6,
-  keel = { host = "keel", flags = { "--fast" }, run = run_keel },
-  peer = { host = "luajit", name = "Spatial hash on LuaJIT", run = run_spatial_hash },
+  grows = "whole",
+  keel = swarm.keel(),
+  peer = swarm.spatial_hash(),
+  second_peer = swarm.ffi_grid(),
 }

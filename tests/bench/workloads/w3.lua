@@ -1,7 +1,7 @@
 -- 10,000 ticks on a private field. Keel isolates each from the others' errors; the peer does not.
 local measure = require "measure"
 
-local COUNT, FRAMES, STEP = 10000, 100, 1 / 60
+local COUNT, FRAMES, STEP = 10000 * measure.scale, 100, 1 / 60
 
 local function tick(self, dt)
   self.t = self.t + dt
@@ -49,6 +49,8 @@ return {
   title = "One of 10,000 ticks",
   must_reach = 1 / 1.4,
   aim = 1 / 1.1,
+  grows = "each",
   keel = { host = "keel", flags = { "--fast" }, run = run_keel },
   peer = { host = "lua", name = "Bare loop on Lua 5.4", run = run_bare_loop },
+  second_peer = { host = "luajit", name = "Bare loop on LuaJIT", run = run_bare_loop },
 }

@@ -1,7 +1,7 @@
 -- 100,000 repeating timers with periods of 60 to 159 frames, so that about 1,000 are due a frame.
 local measure = require "measure"
 
-local TIMERS, FRAMES, RATE = 100000, 100, 60
+local TIMERS, FRAMES, RATE = 100000 * measure.scale, 100, 60
 
 -- `start(first, period, job)` adds a timer, in frames; `advance(frames)` lets them pass.
 local function time_a_frame(start, advance)
@@ -83,6 +83,7 @@ return {
   title = "A frame of 100,000 timers",
   must_reach = 3,
   aim = 4.5,
+  grows = "whole",
   keel = { host = "keel", flags = { "--fast" }, run = run_keel },
   peer = { host = "luajit", name = "Binary heap on LuaJIT", run = run_binary_heap },
 }

@@ -31,7 +31,6 @@ end
 
 return {
   title = "The same, under a loading screen",
-  is_frame_only = true,
   prepare = function(system)
     require("workloads.w5").prepare(system)
   end,
