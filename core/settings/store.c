@@ -1,5 +1,8 @@
 #include "core/settings/store.h"
 
+#include "core/base/hash.h"
+#include "core/value/table.h"
+
 static KeelStatus read_bytes(const KeelStore *store, KeelBuffer *bytes, KeelError *error)
 {
     if (store->archive) {
@@ -52,9 +55,43 @@ KeelStatus keel_store_read(KeelStore *store, KeelError *error)
     return status;
 }
 
+static KeelValue hash_of(KeelStoreEdit edit)
+{
+    uint64_t section = keel_hash_bytes(edit.section.string->bytes, edit.section.string->size);
+    uint64_t key = keel_hash_bytes(edit.key.string->bytes, edit.key.string->size);
+    return keel_integer((int64_t)(keel_hash_integer(section) ^ key));
+}
+
+// No edit of that key comes before this index.
+static size_t earliest_place(const KeelStore *store, KeelStoreEdit like)
+{
+    if (store->placed == 0) {
+        return 0;
+    }
+    KeelValue place = keel_table_get(store->places.node, hash_of(like));
+    return place.type == KEEL_INTEGER ? (size_t)place.integer : store->placed;
+}
+
+// Where two edits share a hash, the first keeps it.
+static bool place_edits(KeelStore *store)
+{
+    if (store->places.type == KEEL_NIL &&
+        keel_table_new(store->memory, &store->places) != KEEL_OK) {
+        return false;
+    }
+    for (; store->placed < store->edits.count; store->placed++) {
+        KeelStoreEdit edit = store->edits.items[store->placed];
+        KeelValue place = keel_integer((int64_t)earliest_place(store, edit));
+        if (keel_table_set(store->places.node, hash_of(edit), place, NULL) != KEEL_OK) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static KeelStoreEdit *find_edit(const KeelStore *store, KeelStoreEdit like)
 {
-    for (size_t i = 0; i < store->edits.count; i++) {
+    for (size_t i = earliest_place(store, like); i < store->edits.count; i++) {
         KeelStoreEdit *edit = &store->edits.items[i];
         if (keel_value_equal(edit->key, like.key) &&
             keel_value_equal(edit->section, like.section)) {
@@ -73,7 +110,8 @@ static void release_edit(KeelStoreEdit edit)
 
 bool keel_store_reserve(KeelStore *store)
 {
-    return keel_array_reserve(store->memory, &store->edits, store->edits.count + 1);
+    return place_edits(store) &&
+           keel_array_reserve(store->memory, &store->edits, store->edits.count + 1);
 }
 
 void keel_store_edit(KeelStore *store, KeelStoreEdit edit)
@@ -141,6 +179,9 @@ static void forget_saved_edits(KeelStore *store, const KeelStore *below)
         }
     }
     store->edits.count = kept;
+    keel_value_release(store->places);
+    store->places = (KeelValue){0};
+    store->placed = 0;
 }
 
 KeelStatus keel_store_save(KeelStore *store, const KeelStore *below, KeelError *error)

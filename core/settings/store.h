@@ -25,6 +25,8 @@ typedef struct KeelStore {
 
     KeelIni ini;
     KEEL_ARRAY(KeelStoreEdit) edits; // at most one for a key
+    KeelValue places; // nil, or the indexes of the first `placed` edits by their hashes
+    size_t placed;
     bool has_news; // a read or a save has found the file changed by others; the caller clears it
     KeelStatus last_status; // the caller's, to report a failed read once
 } KeelStore;
