@@ -2,6 +2,7 @@
 // waits for the end of the reload, or for the next frame, when the new types have their methods.
 #include "bindings/modules/modules.h"
 #include "bindings/prefabs/instances.h"
+#include "bindings/prefabs/sources.h"
 #include "bindings/world/component_state.h"
 #include "core/value/patch.h"
 #include "core/value/struct.h"
@@ -23,6 +24,7 @@ static void note_change(Runtime *runtime)
 {
     TypeChanges *changes = runtime_state(runtime, &component_changes_module);
     changes->is_pending |= runtime->world->core.actors.count > 0;
+    prefabs_forget_templates(runtime);
 }
 
 static void keep_data(Runtime *runtime, const KeelComponent *component)

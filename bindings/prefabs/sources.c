@@ -14,6 +14,20 @@ typedef struct Source {
 // What following starts or ends may change prefabs again. That waits for the next frame after this.
 enum { ROUND_LIMIT = 8 };
 
+static bool are_instances_behind(const Prefabs *prefabs)
+{
+    return prefabs->followed != prefabs->core.generation || prefabs->core.patched.first;
+}
+
+static KeelStatus catch_up(Prefabs *prefabs, KeelChanges *changes, KeelError *error)
+{
+    if (prefabs->followed == prefabs->core.generation) {
+        return keel_instances_follow_patches(&prefabs->core, changes, error);
+    }
+    prefabs->followed = prefabs->core.generation;
+    return keel_instances_follow_all(&prefabs->core, changes, error);
+}
+
 static void follow(Runtime *runtime, void *state)
 {
     Prefabs *prefabs = state;
@@ -21,12 +35,10 @@ static void follow(Runtime *runtime, void *state)
         return;
     }
     prefabs->is_following = true;
-    for (int round = 0; round < ROUND_LIMIT && prefabs->followed != prefabs->core.generation;
-         round++) {
-        prefabs->followed = prefabs->core.generation;
+    for (int round = 0; round < ROUND_LIMIT && are_instances_behind(prefabs); round++) {
         KeelChanges changes = {0};
         KeelError error;
-        if (keel_instances_follow_all(&prefabs->core, &changes, &error) != KEEL_OK) {
+        if (catch_up(prefabs, &changes, &error) != KEEL_OK) {
             runtime_log(runtime, KEEL_LOG_ERROR, "instances could not follow their prefabs: %s",
                         error.message);
         }
@@ -43,6 +55,16 @@ static void follow_change_by(const Package *package)
     bool is_loading = package->top_file && !package->lone_script;
     if (!is_loading && !package->vm.is_stopped && !runtime->is_ended && !runtime->reload) {
         follow(runtime, prefabs_state(runtime));
+    }
+}
+
+void prefabs_forget_templates(const Runtime *runtime)
+{
+    Prefabs *prefabs = prefabs_state(runtime);
+    bool had_followed = prefabs->followed == prefabs->core.generation;
+    keel_prefabs_invalidate(&prefabs->core);
+    if (had_followed) {
+        prefabs->followed = prefabs->core.generation;
     }
 }
 

@@ -19,6 +19,9 @@ static inline Prefabs *prefabs_state(const Runtime *runtime)
     return runtime_state(runtime, &prefab_sources_module);
 }
 
+// For when component types have changed. It is the caller who then has the instances follow.
+void prefabs_forget_templates(const Runtime *runtime);
+
 // Both retain the name and the recipe, raise on failure, and may run scripts. The second pushes
 // the patch's handle.
 void add_prefab_definition(lua_State *L, KeelValue name, KeelValue recipe);

@@ -399,6 +399,9 @@ KeelStatus keel_instances_follow(KeelPrefabs *prefabs, const KeelActorId *ids, s
 
 KeelStatus keel_instances_follow_all(KeelPrefabs *prefabs, KeelChanges *changes, KeelError *error)
 {
+    while (prefabs->patched.first) {
+        keel_list_remove(prefabs->patched.first);
+    }
     KeelActorIds ids = {0};
     if (!keel_array_reserve(prefabs->world->memory, &ids, prefabs->origins.count)) {
         return keel_fail_memory(error);

@@ -27,6 +27,11 @@ KeelStatus keel_instances_follow(KeelPrefabs *prefabs, const KeelActorId *ids, s
 // The same for every actor that has an origin.
 KeelStatus keel_instances_follow_all(KeelPrefabs *prefabs, KeelChanges *changes, KeelError *error);
 
+// The same for just those that the patches since the last of either call can concern. That is
+// enough while the generation stays the same.
+KeelStatus keel_instances_follow_patches(KeelPrefabs *prefabs, KeelChanges *changes,
+                                         KeelError *error);
+
 // For a component whose type is about to go: keeps its overrides, with which it comes back when
 // the actor follows after the type has. Remove it afterwards.
 KeelStatus keel_component_shelve(KeelPrefabs *prefabs, const KeelComponent *component,

@@ -63,13 +63,23 @@ typedef struct GroupCursor {
     size_t pair;
 } GroupCursor;
 
+// The template's tables of groups come first, and the actor's own last.
+static size_t count_tables(const KeelOrigin *origin)
+{
+    return (origin->template ? origin->template->groups.count : 0) + 1;
+}
+
+static KeelValue table_at(const KeelOrigin *origin, size_t index)
+{
+    return index + 1 < count_tables(origin) ? origin->template->groups.items[index]
+                                            : origin->groups;
+}
+
 static bool next_group(const KeelOrigin *origin, GroupCursor *cursor, KeelPair *group)
 {
-    size_t count = origin->template ? origin->template->groups.count : 0;
-    for (; cursor->table <= count; *cursor = (GroupCursor){.table = cursor->table + 1}) {
-        KeelValue table =
-            cursor->table < count ? origin->template->groups.items[cursor->table] : origin->groups;
-        if (keel_next_pair(table, &cursor->pair, group)) {
+    for (; cursor->table < count_tables(origin);
+         *cursor = (GroupCursor){.table = cursor->table + 1}) {
+        if (keel_next_pair(table_at(origin, cursor->table), &cursor->pair, group)) {
             return true;
         }
     }
@@ -140,10 +150,24 @@ static void select_group(Board *board, KeelValue group)
     }
 }
 
+static void select_named_group(Board *board, const char *name)
+{
+    for (size_t i = 0; i < count_tables(board->origin); i++) {
+        KeelValue group = keel_named(table_at(board->origin, i), name);
+        if (group.type != KEEL_NIL) {
+            select_group(board, group);
+        }
+    }
+}
+
 static void select_groups(Board *board, const char *pattern)
 {
     if (has_default_groups(board->origin)) {
         select_parts(board, pattern);
+    }
+    if (!keel_is_glob(pattern)) {
+        select_named_group(board, pattern);
+        return;
     }
     KeelPair group;
     for (GroupCursor cursor = {0}; next_group(board->origin, &cursor, &group);) {
@@ -296,12 +320,12 @@ static KeelStatus check_name(const KeelOrigin *origin, const char *name, bool is
     if (keel_is_glob(name) || (takes_parts && keel_origin_part(origin, name, strlen(name)))) {
         return KEEL_OK;
     }
-    KeelPair group;
-    for (GroupCursor cursor = {0}; origin && is_group && next_group(origin, &cursor, &group);) {
-        if (strcmp(keel_text_of(group.key), name) == 0) {
+    for (size_t i = 0; origin && is_group && i < count_tables(origin); i++) {
+        if (keel_named(table_at(origin, i), name).type != KEEL_NIL) {
             return KEEL_OK;
         }
     }
+    KeelPair group;
     KeelNearest nearest = {.wanted = name};
     for (GroupCursor cursor = {0}; origin && is_group && next_group(origin, &cursor, &group);) {
         keel_nearest_offer(&nearest, keel_text_of(group.key));

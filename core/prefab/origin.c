@@ -16,6 +16,7 @@ KeelOrigin *keel_origin_make(KeelPrefabs *prefabs, KeelActor *actor)
     if (origin) {
         origin->actor = actor;
         keel_list_append(&prefabs->origins, &origin->in_prefabs);
+        keel_list_append(&prefabs->unfiled, &origin->in_instances);
         extras->origin = origin;
     }
     return origin;
@@ -28,6 +29,7 @@ void keel_origin_free(KeelOrigin *origin)
     }
     origin->actor->extras->origin = NULL;
     keel_list_remove(&origin->in_prefabs);
+    keel_list_remove(&origin->in_instances);
     for (size_t i = 0; i < origin->parts.count; i++) {
         keel_value_release(origin->parts.items[i].name);
         keel_value_release(origin->parts.items[i].kept);
@@ -111,8 +113,11 @@ static KeelStatus step_to_child(KeelActor **actor, const char *name, size_t size
             *actor = child;
             return KEEL_OK;
         }
-        if (other) {
-            keel_nearest_offer(&nearest, other);
+    }
+    for (KeelActor *child = keel_actor_first_child(*actor); child;
+         child = keel_actor_next_sibling(child)) {
+        if (keel_actor_name(child)) {
+            keel_nearest_offer(&nearest, keel_actor_name(child));
         }
     }
     return keel_fail(error, KEEL_NOT_FOUND, "there is no child '%s'%s", nearest.wanted,

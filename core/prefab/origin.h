@@ -21,6 +21,7 @@ typedef enum KeelComponentNote {
 typedef struct KeelOrigin {
     KeelActor *actor;
     KeelLink in_prefabs;
+    KeelLink in_instances; // of its prefab, or among the unfiled
 
     KeelValue address;          // of its template: "base:room", or for a part "base:room/chest"
     KeelTemplate *template;     // the one that it last followed, or NULL

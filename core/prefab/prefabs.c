@@ -22,6 +22,7 @@ void keel_prefabs_close(KeelPrefabs *prefabs)
         keel_value_release(prefab->name);
         keel_template_release(prefab->template);
         keel_array_free(&prefab->patches);
+        keel_map_free(&prefab->users);
     }
     keel_map_free_with_values(&prefabs->by_name);
     keel_map_free(&prefabs->reported);
@@ -31,6 +32,27 @@ void keel_prefabs_invalidate(KeelPrefabs *prefabs)
 {
     prefabs->generation++;
     prefabs->has_failures = false;
+}
+
+// A patch reaches only its prefab and those that are built from it, at any remove.
+static void invalidate_patched(KeelPrefabs *prefabs, KeelPrefab *patched)
+{
+    KeelList reached = {0};
+    keel_list_append(&reached, &patched->in_patched);
+    for (KeelLink *link = reached.first; link; link = link->next) {
+        KeelPrefab *prefab = KEEL_CONTAINER(link, KeelPrefab, in_patched);
+        prefab->resolved_in = 0;
+        prefab->failed_in = 0;
+        size_t cursor = 0;
+        for (KeelPrefab *user; (user = keel_map_next(&prefab->users, &cursor));) {
+            if (user->in_patched.list != &reached) {
+                keel_list_append(&reached, &user->in_patched);
+            }
+        }
+    }
+    while (reached.first) {
+        keel_list_append(&prefabs->patched, reached.first);
+    }
 }
 
 // NULL when out of memory.
@@ -82,7 +104,7 @@ KeelStatus keel_prefabs_patch(KeelPrefabs *prefabs, KeelPrefabSource *source, Ke
         patches[i - 1] = source;
     }
     source->prefab = prefab;
-    keel_prefabs_invalidate(prefabs);
+    invalidate_patched(prefabs, prefab);
     return KEEL_OK;
 }
 
@@ -92,8 +114,11 @@ void keel_prefabs_remove(KeelPrefabs *prefabs, KeelPrefabSource *source)
     if (!prefab) {
         return;
     }
+    source->prefab = NULL;
     if (prefab->definition == source) {
         prefab->definition = NULL;
+        keel_prefabs_invalidate(prefabs);
+        return;
     }
     for (size_t i = prefab->patches.count; i-- > 0;) {
         if (prefab->patches.items[i] == source) {
@@ -101,8 +126,7 @@ void keel_prefabs_remove(KeelPrefabs *prefabs, KeelPrefabSource *source)
             break;
         }
     }
-    source->prefab = NULL;
-    keel_prefabs_invalidate(prefabs);
+    invalidate_patched(prefabs, prefab);
 }
 
 KeelStatus keel_prefabs_find(KeelPrefabs *prefabs, const char *package, const char *name,

@@ -24,6 +24,9 @@ typedef struct KeelPrefab {
     KeelTemplate *template; // the last that it was resolved into, or NULL
     uint64_t resolved_in;   // a generation
     uint64_t failed_in;
+    KeelMap users;      // the prefabs that have ever nested or extended it, by their pointers
+    KeelList instances; // the origins that are built from its template, but for the unfiled
+    KeelLink in_patched;
 } KeelPrefab;
 
 // Zeroed but for what keel_prefabs_open sets. Must not move.
@@ -31,7 +34,9 @@ typedef struct KeelPrefabs {
     KeelWorld *world;
     KeelMap by_name;
     KeelList origins;    // of all actors that have one, oldest first
-    uint64_t generation; // counts the changes
+    KeelList unfiled;    // those that are not yet among the instances of their prefab
+    KeelList patched;    // the prefabs that a patch has changed, until their instances follow
+    uint64_t generation; // counts all other changes, which may reach any prefab
     bool has_failures;   // in this generation, which a new definition might mend
 
     // Told once of each problem that no caller is there to hear of. `source` may be NULL. It may

@@ -170,6 +170,12 @@ static KeelStatus lay_component(const Resolver *resolver, KeelTemplate *template
     return status;
 }
 
+static KeelStatus note_use(const Resolver *user, KeelPrefab *used)
+{
+    uint64_t id = (uintptr_t)user->prefab;
+    return keel_map_put_id(user->memory, &used->users, id, user->prefab) ? KEEL_OK : KEEL_NO_MEMORY;
+}
+
 // Gives an owned template: that of the prefab that `name` names, or with nil a bare one.
 static KeelStatus start_from(const Resolver *outer, KeelValue name, KeelTemplate **template)
 {
@@ -182,6 +188,9 @@ static KeelStatus start_from(const Resolver *outer, KeelValue name, KeelTemplate
     inner.depth++;
     KeelStatus status = keel_prefabs_find(outer->prefabs, outer->source->package,
                                           keel_text_of(name), &inner.prefab, outer->error);
+    if (status == KEEL_OK) {
+        status = note_use(outer, inner.prefab);
+    }
     if (status == KEEL_OK) {
         status = resolve(inner, template);
     }

@@ -212,6 +212,34 @@ static void following_goes_on_after_a_lack_of_memory(void **state)
     }
 }
 
+static void a_patch_is_followed_only_by_the_actors_that_it_concerns(void **state)
+{
+    bool has_failed = true;
+    for (long count = 0; has_failed; count++) {
+        Scene scene;
+        open_scene(&scene, *state);
+        define_room(&scene);
+        add(&scene, KEEL_RECIPE_PREFAB, "lone", "{}");
+        KeelActor *room = NULL;
+        KeelActor *lone = NULL;
+        assert_int_equal(spawn(&scene, "room", (KeelValue){0}, &room), KEEL_OK);
+        assert_int_equal(spawn(&scene, "lone", (KeelValue){0}, &lone), KEEL_OK);
+        add(&scene, KEEL_RECIPE_PATCH, "lone", "{hidden=true}");
+        KeelChanges changes = {0};
+        test_memory_fail_after(count);
+        KeelStatus status = keel_instances_follow_patches(&scene.prefabs, &changes, NULL);
+        has_failed = test_memory_has_failed();
+        test_memory_fail_after(-1);
+        assert_true(status == KEEL_OK || (status == KEEL_NO_MEMORY && has_failed));
+        if (status == KEEL_OK) {
+            assert_int_equal(changes.to_start.count, 1);
+            assert_int_equal(changes.to_start.items[0], lone->id);
+        }
+        keel_changes_free(&changes);
+        close_scene(&scene);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,6 +247,7 @@ int main(void)
         MEMORY_TEST(groups_match_a_model),
         MEMORY_TEST(a_spawn_without_memory_leaves_nothing),
         MEMORY_TEST(following_goes_on_after_a_lack_of_memory),
+        MEMORY_TEST(a_patch_is_followed_only_by_the_actors_that_it_concerns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -212,3 +212,64 @@ function test_overrides_match_a_plain_model()
     lu.assertEquals(root:overrides(), own)
   end
 end
+
+function test_a_type_may_be_defined_after_a_spawn_has_failed_for_want_of_it()
+  prefab.define("lamp", { components = { Light = { radius = 3 } } })
+  raises("no component type", world.spawn, "lamp")
+  world.component { name = "Light", fields = { { "radius", 1 } } }
+  lu.assertEquals(world.spawn("lamp"):get("Light").radius, 3)
+end
+
+function test_a_reference_finds_the_part_that_a_patch_gives_to_a_relative()
+  define_room()
+  prefab.define("hall", { children = { vault = {} } })
+  prefab.define("latch", { components = { Loot = { key = prefab.ref "../vault" } } })
+  prefab.define("cellar", {})
+  local latch = world.spawn("latch", { parent = world.spawn "hall" })
+  local cellar = world.spawn "cellar"
+  latch:attach(cellar)
+  prefab.patch("cellar", { children = { vault = {} } })
+  lu.assertIs(latch:get("Loot").key, cellar:child "vault")
+end
+
+-- Each prefab nests or extends an earlier one. The model is the tags that its patches add.
+function test_patches_reach_all_that_is_built_from_their_prefab_and_nothing_else()
+  math.randomseed(9)
+  local COUNT, bases, is_nested, patches, instances = 12, {}, {}, {}, {}
+  prefab.define("p1", {})
+  for index = 2, COUNT do
+    bases[index], is_nested[index] = math.random(index - 1), math.random(2) == 1
+    local base = "p" .. bases[index]
+    local nesting = { children = { inner = { prefab = base } } }
+    prefab.define("p" .. index, is_nested[index] and nesting or { extends = base })
+  end
+  local function check(actor, index)
+    local is_base, inner = {}, nil
+    while index and not inner do
+      is_base[index] = true
+      inner, index = is_nested[index] and bases[index], bases[index]
+    end
+    for other = 1, COUNT do
+      lu.assertEquals(
+        actor:has_tag("t" .. other),
+        is_base[other] and patches[other] ~= nil or false
+      )
+    end
+    if inner then
+      check(actor:child "inner", inner)
+    end
+  end
+  for round = 1, 60 do
+    local spawned, index = math.random(COUNT), math.random(COUNT)
+    instances[round % 10 + 1] = { world.spawn("p" .. spawned), spawned }
+    if patches[index] then
+      patches[index]:release()
+      patches[index] = nil
+    else
+      patches[index] = prefab.patch("p" .. index, { tags = { "t" .. index } })
+    end
+    for _, instance in pairs(instances) do
+      check(table.unpack(instance))
+    end
+  end
+end
