@@ -10,7 +10,7 @@ local system = require "tools.system"
 local ROUNDS = math.max(5, math.tointeger(tonumber(os.getenv "ROUNDS" or 0)) or 0)
 local WORKLOADS = "tests/bench/workloads"
 local SCRATCH = "build/bench"
-local SHARED = { "measure.lua", "crowd.lua", "swarm.lua", "ffi_grid.lua" }
+local SHARED = { "measure.lua", "crowd.lua", "swarm.lua", "ffi_grid.lua", "rooms.lua" }
 local SCALE, MOST_GROWTH, GROWTH_ROUNDS = 10, 15, 3
 
 -- Returns the side's command line. A side without a `run` function is an empty script.
