@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "host/platform/disk_private.h"
+#include "host/platform/libzip.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -12,7 +13,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zip.h>
 
 enum { BYTES_IN_A_TURN = 256 << 10 }; // so that a large entry holds nobody up
 
@@ -20,6 +20,7 @@ struct ZipEntries {
     const char *path;
     int descriptor;
     uint64_t size;
+    Libzip libzip;
 
     pthread_mutex_t lock; // over all below
     zip_t *zip;
@@ -31,7 +32,7 @@ static zip_int64_t source_read(ZipEntries *entries, void *bytes, size_t size)
 {
     int64_t count = disk_read_at(entries->descriptor, bytes, size, entries->offset);
     if (count < 0) {
-        zip_error_set(&entries->source_error, ZIP_ER_READ, errno);
+        entries->libzip.error_set(&entries->source_error, ZIP_ER_READ, errno);
         return -1;
     }
     entries->offset += (uint64_t)count;
@@ -40,8 +41,8 @@ static zip_int64_t source_read(ZipEntries *entries, void *bytes, size_t size)
 
 static zip_int64_t source_seek(ZipEntries *entries, void *arguments, zip_uint64_t size)
 {
-    zip_int64_t offset = zip_source_seek_compute_offset(entries->offset, entries->size, arguments,
-                                                        size, &entries->source_error);
+    zip_int64_t offset = entries->libzip.source_seek_compute_offset(
+        entries->offset, entries->size, arguments, size, &entries->source_error);
     if (offset < 0) {
         return -1;
     }
@@ -51,7 +52,7 @@ static zip_int64_t source_seek(ZipEntries *entries, void *arguments, zip_uint64_
 
 static zip_int64_t source_stat(const ZipEntries *entries, zip_stat_t *facts)
 {
-    zip_stat_init(facts);
+    entries->libzip.stat_init(facts);
     facts->size = entries->size;
     facts->valid = ZIP_STAT_SIZE;
     return sizeof *facts;
@@ -73,19 +74,20 @@ static zip_int64_t serve(void *context, void *data, zip_uint64_t size, zip_sourc
     case ZIP_SOURCE_STAT:
         return source_stat(entries, data);
     case ZIP_SOURCE_ERROR:
-        return zip_error_to_data(&entries->source_error, data, size);
+        return entries->libzip.error_to_data(&entries->source_error, data, size);
     default:
         return 0;
     }
 }
 
-static KeelStatus fail_to_open(const char *path, zip_error_t *problem, KeelError *error)
+static KeelStatus fail_to_open(const ZipEntries *entries, zip_error_t *problem, KeelError *error)
 {
-    switch (zip_error_code_zip(problem)) {
+    const char *path = entries->path;
+    switch (entries->libzip.error_code_zip(problem)) {
     case ZIP_ER_MEMORY:
         return disk_fail(ENOMEM, "open", path, error);
     case ZIP_ER_READ:
-        return disk_fail(zip_error_code_system(problem), "read", path, error);
+        return disk_fail(entries->libzip.error_code_system(problem), "read", path, error);
     case ZIP_ER_MULTIDISK:
         return keel_fail(error, KEEL_REFUSED,
                          "%s is one part of a split zip; zip the package again as one file", path);
@@ -103,17 +105,17 @@ static KeelStatus fail_to_open(const char *path, zip_error_t *problem, KeelError
 static KeelStatus parse_directory(ZipEntries *entries, KeelError *error)
 {
     zip_error_t problem;
-    zip_error_init(&problem);
+    entries->libzip.error_init(&problem);
     zip_source_t *source =
-        entries->size > 0 ? zip_source_function_create(serve, entries, &problem) : NULL;
+        entries->size > 0 ? entries->libzip.source_function_create(serve, entries, &problem) : NULL;
     // Without ZIP_CHECKCONS, which rejects valid piped and zip64 archives.
-    entries->zip = source ? zip_open_from_source(source, ZIP_RDONLY, &problem) : NULL;
+    entries->zip = source ? entries->libzip.open_from_source(source, ZIP_RDONLY, &problem) : NULL;
     KeelStatus status = KEEL_OK;
     if (!entries->zip) {
-        zip_source_free(source);
-        status = fail_to_open(entries->path, &problem, error);
+        entries->libzip.source_free(source);
+        status = fail_to_open(entries, &problem, error);
     }
-    zip_error_fini(&problem);
+    entries->libzip.error_fini(&problem);
     return status;
 }
 
@@ -149,6 +151,11 @@ static KeelStatus check_count(const ZipEntries *entries, uint64_t count, size_t 
 KeelStatus zip_entries_open(KeelMemory *memory, const char *path, size_t limit,
                             ZipEntries **entries, KeelError *error)
 {
+    Libzip libzip;
+    KeelStatus status = libzip_load(&libzip, error);
+    if (status != KEEL_OK) {
+        return status;
+    }
     ZipEntries *opened = keel_allocate(memory, sizeof *opened);
     if (!opened || pthread_mutex_init(&opened->lock, NULL) != 0) {
         keel_free(opened);
@@ -156,8 +163,9 @@ KeelStatus zip_entries_open(KeelMemory *memory, const char *path, size_t limit,
     }
     opened->path = path;
     opened->descriptor = -1;
-    zip_error_init(&opened->source_error);
-    KeelStatus status = disk_open_file(path, &opened->descriptor, &opened->size, error);
+    opened->libzip = libzip;
+    libzip.error_init(&opened->source_error);
+    status = disk_open_file(path, &opened->descriptor, &opened->size, error);
     if (status == KEEL_OK) {
         status = check_count(opened, claimed_count(opened), limit, error);
     }
@@ -180,8 +188,8 @@ void zip_entries_close(ZipEntries *entries)
     if (!entries) {
         return;
     }
-    zip_discard(entries->zip);
-    zip_error_fini(&entries->source_error);
+    entries->libzip.discard(entries->zip);
+    entries->libzip.error_fini(&entries->source_error);
     if (entries->descriptor >= 0) {
         close(entries->descriptor);
     }
@@ -196,7 +204,7 @@ uint64_t zip_entries_file_size(const ZipEntries *entries)
 
 size_t zip_entries_count(const ZipEntries *entries)
 {
-    return (size_t)zip_get_num_entries(entries->zip, 0);
+    return (size_t)entries->libzip.get_num_entries(entries->zip, 0);
 }
 
 static KeelPathKind kind_of(const zip_stat_t *facts, zip_uint8_t system, zip_uint32_t attributes)
@@ -219,9 +227,10 @@ KeelStatus zip_entries_describe(ZipEntries *entries, size_t index, KeelArchiveEn
     zip_stat_t facts;
     zip_uint8_t system = 0;
     zip_uint32_t attributes = 0;
-    if (zip_stat_index(entries->zip, index, 0, &facts) != 0 ||
-        zip_file_get_external_attributes(entries->zip, index, 0, &system, &attributes) != 0) {
-        return fail_to_open(entries->path, zip_get_error(entries->zip), error);
+    if (entries->libzip.stat_index(entries->zip, index, 0, &facts) != 0 ||
+        entries->libzip.file_get_external_attributes(entries->zip, index, 0, &system,
+                                                     &attributes) != 0) {
+        return fail_to_open(entries, entries->libzip.get_error(entries->zip), error);
     }
     *entry = (KeelArchiveEntry){
         .name = facts.name,
@@ -237,7 +246,7 @@ KeelStatus zip_entries_describe(ZipEntries *entries, size_t index, KeelArchiveEn
 bool zip_entries_read_raw(ZipEntries *entries, size_t index, char *bytes, size_t size)
 {
     pthread_mutex_lock(&entries->lock);
-    zip_file_t *stream = zip_fopen_index(entries->zip, index, ZIP_FL_COMPRESSED);
+    zip_file_t *stream = entries->libzip.fopen_index(entries->zip, index, ZIP_FL_COMPRESSED);
     bool is_whole = stream != NULL;
     for (size_t done = 0; is_whole && done < size; done += BYTES_IN_A_TURN) {
         if (done > 0) {
@@ -246,10 +255,10 @@ bool zip_entries_read_raw(ZipEntries *entries, size_t index, char *bytes, size_t
             pthread_mutex_lock(&entries->lock);
         }
         size_t wanted = size - done < BYTES_IN_A_TURN ? size - done : BYTES_IN_A_TURN;
-        is_whole = zip_fread(stream, bytes + done, wanted) == (zip_int64_t)wanted;
+        is_whole = entries->libzip.fread(stream, bytes + done, wanted) == (zip_int64_t)wanted;
     }
     if (stream) {
-        zip_fclose(stream);
+        entries->libzip.fclose(stream);
     }
     pthread_mutex_unlock(&entries->lock);
     return is_whole;
