@@ -27,18 +27,42 @@ static Area chunks_under(Area cells)
 __extension__ const uint64_t keel_empty_lines[2][KEEL_CHUNK_SIDE] = {
     {0}, {[0 ... KEEL_CHUNK_MASK] = UINT64_MAX}};
 
-static void set_bits(uint64_t *word, int64_t first, int64_t last, bool is_set)
+static uint64_t bits_between(int64_t first, int64_t last)
 {
-    uint64_t bits = (UINT64_MAX << first) & (UINT64_MAX >> (KEEL_CHUNK_MASK - last));
-    *word = is_set ? *word | bits : *word & ~bits;
+    return (UINT64_MAX << first) & (UINT64_MAX >> (KEEL_CHUNK_MASK - last));
 }
 
-static void set_line(KeelChunk *chunk, KeelLines lines, int64_t line, int64_t first, int64_t last,
-                     bool is_solid)
+// Along each line the area runs in x, and the lines are counted in y.
+static void set_lines(KeelChunk *chunk, KeelLines lines, Area area, bool is_solid)
 {
-    set_bits(&chunk->solid[lines][line], first, last, is_solid);
-    set_bits(&chunk->solid[lines + KEEL_REVERSED][line], KEEL_CHUNK_MASK - last,
-             KEEL_CHUNK_MASK - first, is_solid);
+    uint64_t *forward = chunk->solid[lines];
+    uint64_t *reversed = chunk->solid[lines + KEEL_REVERSED];
+    uint64_t forward_bits = bits_between(area.min.x, area.max.x);
+    uint64_t reversed_bits =
+        bits_between(KEEL_CHUNK_MASK - area.max.x, KEEL_CHUNK_MASK - area.min.x);
+    for (int64_t line = area.min.y; line <= area.max.y; line++) {
+        forward[line] = is_solid ? forward[line] | forward_bits : forward[line] & ~forward_bits;
+        reversed[line] =
+            is_solid ? reversed[line] | reversed_bits : reversed[line] & ~reversed_bits;
+    }
+}
+
+// The corners are counted from the chunk's own.
+static void set_solid(KeelChunk *chunk, KeelCell min, KeelCell max, bool is_solid)
+{
+    set_lines(chunk, KEEL_ROWS, (Area){min, max}, is_solid);
+    set_lines(chunk, KEEL_COLUMNS, (Area){{min.y, min.x}, {max.y, max.x}}, is_solid);
+}
+
+// Returns how many of the tiles were in use.
+static int32_t overwrite(KeelTile *tiles, int64_t count, KeelTile tile)
+{
+    int32_t used = 0;
+    for (int64_t i = 0; i < count; i++) {
+        used += tiles[i] != 0;
+        tiles[i] = tile;
+    }
+    return used;
 }
 
 static void paint(const KeelTilemap *map, KeelChunk *chunk, Area cells, KeelTile tile)
@@ -47,19 +71,14 @@ static void paint(const KeelTilemap *map, KeelChunk *chunk, Area cells, KeelTile
     KeelCell min = {higher(cells.min.x - origin.x, 0), higher(cells.min.y - origin.y, 0)};
     KeelCell max = {lower(cells.max.x - origin.x, KEEL_CHUNK_MASK),
                     lower(cells.max.y - origin.y, KEEL_CHUNK_MASK)};
-    bool is_solid = keel_tile_set_has(&map->solid, tile);
+    int64_t width = max.x - min.x + 1;
     for (int64_t y = min.y; y <= max.y; y++) {
-        for (int64_t x = min.x; x <= max.x; x++) {
-            chunk->used += (tile != 0) - (chunk->tiles[y][x] != 0);
-            chunk->tiles[y][x] = tile;
-        }
-        set_line(chunk, KEEL_ROWS, y, min.x, max.x, is_solid);
+        chunk->used -= overwrite(&chunk->tiles[y][min.x], width, tile);
         chunk->row_versions[y] = map->version;
     }
+    chunk->used += tile != 0 ? (int32_t)(width * (max.y - min.y + 1)) : 0;
     chunk->version = map->version;
-    for (int64_t x = min.x; x <= max.x; x++) {
-        set_line(chunk, KEEL_COLUMNS, x, min.y, max.y, is_solid);
-    }
+    set_solid(chunk, min, max, keel_tile_set_has(&map->solid, tile));
 }
 
 // Clears the bitmaps, and counts every row as written.
@@ -139,8 +158,7 @@ static void refresh_chunk(const KeelTilemap *map, KeelChunk *chunk)
     for (int y = 0; y < KEEL_CHUNK_SIDE; y++) {
         for (int x = 0; x < KEEL_CHUNK_SIDE; x++) {
             if (keel_tile_set_has(&map->solid, chunk->tiles[y][x])) {
-                set_line(chunk, KEEL_ROWS, y, x, x, true);
-                set_line(chunk, KEEL_COLUMNS, x, y, y, true);
+                set_solid(chunk, (KeelCell){x, y}, (KeelCell){x, y}, true);
             }
         }
     }
