@@ -1,5 +1,5 @@
--- An endless dungeon. Only the rooms near a hero are actors; the others that a hero has seen
--- wait as snapshots in keel.storage.
+-- An endless dungeon. Only the rooms near a hero are actors; those that were left last wait as
+-- snapshots in keel.storage, and older ones are built anew, with their gold and their slime.
 local grid = require "keel.grid"
 local room = require "room"
 local world = require "keel.world"
@@ -7,7 +7,7 @@ local world = require "keel.world"
 local EXTRA_DOOR_CHANCE = 0.3
 local SEEDS = { kind = 1, way_out = 2, extra_door = 3 }
 
-local map = {}
+local map = { ROOMS_REMEMBERED = 100 }
 
 ---@param cx integer
 ---@param cy integer
@@ -62,6 +62,34 @@ function map.room(cx, cy)
   return world.find(name_of(cx, cy))
 end
 
+--- The rooms that have left the world, the oldest first.
+---@return { name: string, snapshot: any }[]
+local function memories()
+  keel.storage.rooms = keel.storage.rooms or {}
+  return keel.storage.rooms
+end
+
+---@param name string
+---@param snapshot any
+local function remember(name, snapshot)
+  local rooms = memories()
+  table.insert(rooms, { name = name, snapshot = snapshot })
+  if #rooms > map.ROOMS_REMEMBERED then
+    table.remove(rooms, 1)
+  end
+end
+
+---@param name string
+---@return any? snapshot
+local function recall(name)
+  local rooms = memories()
+  for index, memory in ipairs(rooms) do
+    if memory.name == name then
+      return table.remove(rooms, index).snapshot
+    end
+  end
+end
+
 ---@param kinds dungeon.Room[] what a room can be
 ---@param sight number
 ---@return keel.Streamer
@@ -71,8 +99,7 @@ function map.stream(kinds, sight)
     radius = sight,
     slack = room.SIZE / 2,
     on_enter = function(cx, cy)
-      local snapshot = keel.storage[name_of(cx, cy)]
-      keel.storage[name_of(cx, cy)] = nil
+      local snapshot = recall(name_of(cx, cy))
       if snapshot then
         world.restore(snapshot)
       else
@@ -81,7 +108,7 @@ function map.stream(kinds, sight)
     end,
     on_leave = function(cx, cy)
       local leaving = assert(map.room(cx, cy))
-      keel.storage[name_of(cx, cy)] = world.snapshot { leaving }
+      remember(name_of(cx, cy), world.snapshot { leaving })
       leaving:destroy()
     end,
   }

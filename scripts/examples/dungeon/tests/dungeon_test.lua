@@ -42,6 +42,19 @@ function test_far_rooms_leave_the_world_and_come_back_as_they_were()
   lu.assertEquals(map.room(0, 0):child("chest"):get("Loot").gold, 3)
 end
 
+function test_only_the_rooms_that_were_left_last_are_remembered()
+  local streamer = map.stream(KINDS, 1)
+  for cx = 0, map.ROOMS_REMEMBERED + 1 do
+    streamer:set_focus("eye", cx * 12 + 6, cx * 24 + 6)
+    map.room(cx, cx * 2):child("chest"):destroy()
+  end
+  lu.assertEquals(#keel.storage.rooms, map.ROOMS_REMEMBERED)
+  streamer:set_focus("second eye", 18, 30)
+  lu.assertNil(map.room(1, 2):child "chest")
+  streamer:set_focus("second eye", 6, 6)
+  lu.assertNotNil(map.room(0, 0):child "chest")
+end
+
 function test_the_keys_walk_the_hero_up_to_a_wall()
   map.stream(KINDS, 20):set_focus("eye", 0, 0)
   local hero = keel.world.spawn("hero", { position = { 3, 3 } })
