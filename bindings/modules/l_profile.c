@@ -88,11 +88,20 @@ static int l_profile_packages(lua_State *L)
     return 1;
 }
 
+/// What the core holds for no one package, such as loaded assets and connections.
+/// @return integer bytes
+static int l_profile_shared_memory(lua_State *L)
+{
+    lua_pushinteger(L, (lua_Integer)keel_memory_used(runtime_of(L)->memory));
+    return 1;
+}
+
 static int open_profile(lua_State *L)
 {
     static const luaL_Reg functions[] = {
         {"zone", l_profile_zone},
         {"packages", l_profile_packages},
+        {"shared_memory", l_profile_shared_memory},
         {NULL, NULL},
     };
     luaL_newlibtable(L, functions);

@@ -7,6 +7,7 @@
 #include "bindings/modules/modules.h"
 #include "bindings/net/exchange.h"
 #include "bindings/runtime/callbacks.h"
+#include "bindings/runtime/reload.h"
 #include "bindings/runtime/tasks.h"
 #include "bindings/screens/canvas.h"
 #include "bindings/values/references.h"
@@ -23,6 +24,8 @@ typedef struct Testing {
     KeelList steppers;
     int64_t last_frame; // that any of them waits for
     TestNetwork *network;
+    bool is_reload_due;
+    ReloadResult last_reload;
 } Testing;
 
 void testing_set_network(Runtime *runtime, TestNetwork *network)
@@ -89,6 +92,25 @@ static int l_testing_advance(lua_State *L)
     double seconds = check_non_negative(L, 1);
     KeelTicks ticks = keel_clock_ticks(&runtime_of(L)->clock, seconds);
     return step_frames(L, (ticks + KEEL_TICKS_PER_FRAME - 1) / KEEL_TICKS_PER_FRAME);
+}
+
+static int push_last_reload(lua_State *L)
+{
+    const Testing *testing = runtime_state(runtime_of(L), &testing_module);
+    lua_pushinteger(L, (lua_Integer)testing->last_reload.reloaded);
+    lua_pushinteger(L, (lua_Integer)testing->last_reload.failed);
+    return 2;
+}
+
+/// Runs a frame, and then reloads the files that have changed, as `:reload` does.
+/// @return integer reloaded how many scripts ran again
+/// @return integer failed how many did not compile, or raised
+static int l_testing_reload(lua_State *L)
+{
+    task_check_can_wait(L);
+    Testing *testing = runtime_state(runtime_of(L), &testing_module);
+    testing->is_reload_due = true;
+    return testing_wait_a_frame(L, "a reload", push_last_reload);
 }
 
 static int append_payload(lua_State *L)
@@ -259,6 +281,7 @@ static int open_testing(lua_State *L)
         {"drawn", l_testing_drawn},
         {"on_send", l_testing_on_send},
         {"record", l_testing_record},
+        {"reload", l_testing_reload},
         {"spawn_player", l_testing_spawn_player},
         {"start", l_testing_start},
         {"step", l_testing_step},
@@ -272,6 +295,10 @@ static int open_testing(lua_State *L)
 static void finish_frame(Runtime *runtime, void *state)
 {
     Testing *testing = state;
+    if (testing->is_reload_due) {
+        testing->is_reload_due = false;
+        testing->last_reload = runtime_reload(runtime, (ReloadRequest){.retries_failed = true});
+    }
     if (testing->network) {
         test_network_step(testing->network);
     }

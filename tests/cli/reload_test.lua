@@ -216,4 +216,25 @@ function TestReload.test_a_thousand_reloads_double_no_listener_and_leak_no_memor
   lu.assertTrue(tonumber(late) <= tonumber(early) + 4096, early .. " then " .. late)
 end
 
+function TestReload.test_a_test_reloads_what_it_has_changed()
+  local folder = support.write_tree {
+    ["mod.ini"] = "name = base\nversion = 1\n",
+    ["init.lua"] = "speed = 1",
+    ["tests/reload_test.lua"] = [[
+      local lu = require "luaunit"
+      local function save_and_reload(source)
+        assert(io.open("init.lua", "w")):write(source):close()
+        local reloaded, failed = keel.testing.reload()
+        return { reloaded, failed, speed }
+      end
+      function test_it()
+        lu.assertEquals(save_and_reload "speed = 1", { 0, 0, 1 })
+        lu.assertEquals(save_and_reload "speed = 2", { 1, 0, 2 })
+        lu.assertEquals(save_and_reload "speed = ", { 0, 1, 2 })
+      end]],
+  }
+  local result = support.run({ "test" }, { cwd = folder })
+  lu.assertStrContains(result.stdout, "1 passed, 0 failed", false, result.stdout)
+end
+
 support.main()
