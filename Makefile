@@ -7,6 +7,7 @@ make test          run every test, under the sanitizers too
 make demo          run the example game from its zip
 make bench         compare speed with the peers; ONLY=w4 picks a workload, and GROWTH=1
                    compares each with itself at ten times the size
+make soak          play the example game for an hour of game time, and see that memory stays flat
 make fuzz          fuzz the readers with clang; ONLY=codec picks a target, SECONDS=30 the time
 make lint          check formatting, run the linters; FILES="a.c b.lua" checks only those
 make format        reformat the code; takes FILES too
@@ -43,7 +44,7 @@ endif
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help clean demo docs bench always
+.PHONY: all help clean demo docs bench soak always
 
 all: $(addprefix build-,$(or $(CONFIG),release))
 
@@ -137,5 +138,8 @@ demo: build-release build/dungeon.zip
 
 bench: build-release build/packages/bench
 	@XDG_DATA_HOME=$(abspath build/bench/data) $(LUA) tests/bench/run.lua $(ONLY)
+
+soak: build-release $(DEMO)/assets build/packages/test
+	@SOAK_MINUTES=$(or $(MINUTES),60) $(LUA) tests/cli/soak_test.lua
 
 include tests/tests.mk tests/fuzz/fuzz.mk tools/lint.mk
