@@ -1,6 +1,7 @@
 /// A plain table for each package, which a save holds and a read refills in place. It takes any
 /// value, actors included.
 /// @module storage
+/// @field [string] any whatever the package keeps
 #include "bindings/saves/storage.h"
 
 #include "bindings/runtime/handles.h"

@@ -69,7 +69,10 @@ local function add_module(documented, module)
     documented.value["keel." .. module.name] = true
   end
   for _, field in ipairs(module.fields) do
-    documented.value[module.name .. "." .. field.name] = true
+    local is_key_type = field.name:find "^%[" -- as in [string], which names no one value
+    if not is_key_type then
+      documented.value[module.name .. "." .. field.name] = true
+    end
   end
   for _, member in ipairs(module.functions) do
     documented["function"][member.name] = true

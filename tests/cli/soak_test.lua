@@ -37,7 +37,7 @@ local function play()
   end
   support.write_tree({
     ["game/soak_plan.lua"] = plan_source(folder),
-    ["game/tests/soak_test.lua"] = support.read_file "tests/cli/soak_play.lua",
+    ["game/tests/soak_test.lua"] = support.read_file "tests/fixtures/soak_play_test.lua",
     ["visitor/mod.ini"] = "name = visitor\nversion = 1\nside = server\n",
     ["visitor/init.lua"] = VISITOR .. COLLECTOR,
   }, folder)
