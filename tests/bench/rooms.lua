@@ -2,7 +2,7 @@
 -- reference, an override and groups.
 local measure = require "measure"
 
-local rooms = { COUNT = 1000 * measure.scale }
+local rooms = { COUNT = 400 * measure.scale }
 
 function rooms.define()
   local world, prefab = keel.world, keel.prefab

@@ -233,7 +233,7 @@ static void a_patch_is_followed_only_by_the_actors_that_it_concerns(void **state
         assert_true(status == KEEL_OK || (status == KEEL_NO_MEMORY && has_failed));
         if (status == KEEL_OK) {
             assert_int_equal(changes.to_start.count, 1);
-            assert_int_equal(changes.to_start.items[0], lone->id);
+            assert_ptr_equal(keel_world_actor(&scene.world, changes.to_start.items[0]), lone);
         }
         keel_changes_free(&changes);
         close_scene(&scene);

@@ -4,7 +4,7 @@ local rooms = require "rooms"
 
 local PREFABS = 200 * measure.scale
 
-return rooms.workload("Patch 200 prefabs among 1,000 rooms", function()
+return rooms.workload("Patch 200 prefabs among 400 rooms", function()
   for index = 1, PREFABS do
     keel.prefab.patch("prop" .. index, { tags = { "Patched" } }):release()
   end

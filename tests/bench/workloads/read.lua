@@ -1,7 +1,7 @@
 local rooms = require "rooms"
 
 -- Without --fast, the frames in which it waits for the disk take next to no processor time.
-local workload = rooms.workload("Read a save of 1,000 rooms", function()
+local workload = rooms.workload("Read a save of 400 rooms", function()
   assert(keel.save.read("bench"):wait())
 end, function()
   rooms.spawn()

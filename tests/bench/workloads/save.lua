@@ -16,7 +16,7 @@ local function run()
 end
 
 return {
-  title = "Save 1,000 rooms",
+  title = "Save 400 rooms",
   grows = "whole",
   keel = { host = "keel", flags = { "--fast" }, run = run },
 }

@@ -1,6 +1,6 @@
 local rooms = require "rooms"
 
-return rooms.workload("Snapshot, travel and restore 1,000 rooms", function(state)
+return rooms.workload("Snapshot, travel and restore 400 rooms", function(state)
   local snapshot = keel.world.snapshot(state.rooms)
   assert(keel.world.travel("empty"):wait())
   state.rooms = keel.world.restore(snapshot)
