@@ -2,6 +2,7 @@
 
 #include "bindings/library/polling.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/collector.h"
 
 #include <lualib.h>
 #include <string.h>
@@ -103,6 +104,9 @@ static void finish_cycle(lua_State *L)
 // Says whether a cycle ended. A negative size would put the collector off, so it counts as 0.
 static bool step_collector(lua_State *L, lua_Integer kilobytes)
 {
+    if (kilobytes > 0 && collector_hand_back(L)) {
+        return true;
+    }
     for (; kilobytes > KILOBYTES_BETWEEN_POLLS; kilobytes -= KILOBYTES_BETWEEN_POLLS) {
         interrupt_poll(L);
         if (lua_gc(L, LUA_GCSTEP, KILOBYTES_BETWEEN_POLLS)) {

@@ -1,4 +1,5 @@
 #include "bindings/runtime/globals.h"
+#include "bindings/vm/collector.h"
 
 #include "bindings/library/restricted.h"
 #include "bindings/runtime/package.h"
@@ -127,6 +128,8 @@ void globals_open(lua_State *L, void *unused)
     require_open(L);
     if (package_of(L)->role == PACKAGE_MOD) {
         library_restrict(L);
+    } else {
+        collector_open(L);
     }
     views_open(L, &runtime->schemas);
     if (runtime->options.has_seed) {

@@ -6,6 +6,7 @@
 #include "bindings/runtime/timers.h"
 #include "bindings/runtime/tracing.h"
 #include "bindings/runtime/watchdog.h"
+#include "bindings/vm/collector.h"
 #include "core/base/log.h"
 
 #include <assert.h>
@@ -75,6 +76,7 @@ KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created)
     runtime->trace = options->platform->trace;
     runtime->memory = memory;
     runtime->vms = (VmGroup){.platform = options->platform, .on_error = note_error};
+    runtime->vms.pool.source = options->platform->allocator;
     runtime->clock = keel_clock_make(options->rate > 0 ? options->rate : DEFAULT_RATE);
     runtime->created_at = options->platform->now();
     runtime->module_states = allocate_module_states(memory, options->modules);
@@ -131,6 +133,21 @@ static void run_phases(Runtime *runtime, Phase first, Phase last)
     }
 }
 
+static void pace_collector(Runtime *runtime, Vm *vm)
+{
+    if (collector_is_needed(vm)) {
+        TRACED(runtime, trace_begin(runtime, "collector", vm->name), collector_end_frame(vm));
+    }
+}
+
+static void pace_collectors(Runtime *runtime)
+{
+    pace_collector(runtime, &runtime->builtin->vm);
+    for (size_t i = 0; i < runtime->packages.count; i++) {
+        pace_collector(runtime, &runtime->packages.items[i]->vm);
+    }
+}
+
 // A loop of its own, because a branch for each phase is 3% of an empty frame.
 TRACING_ONLY static void run_traced_frame(Runtime *runtime)
 {
@@ -140,6 +157,7 @@ TRACING_ONLY static void run_traced_frame(Runtime *runtime)
         TRACED(runtime, trace_begin(runtime, "phase", PHASE_NAMES[phase]),
                run_phases(runtime, phase, phase));
     }
+    pace_collectors(runtime);
     keel_trace_end(runtime->trace, frame);
 }
 
@@ -152,9 +170,20 @@ void runtime_step(Runtime *runtime)
         run_traced_frame(runtime);
     } else {
         run_phases(runtime, 0, PHASE_COUNT - 1);
+        pace_collectors(runtime);
     }
     if (runtime->has_stopped_packages) {
         loader_free_stopped(runtime);
+    }
+}
+
+void runtime_use_idle_time(Runtime *runtime, double seconds)
+{
+    assert(!runtime->vms.current);
+    double deadline = runtime->platform->now() + seconds;
+    collector_use_idle_time(&runtime->builtin->vm, deadline);
+    for (size_t i = 0; i < runtime->packages.count; i++) {
+        collector_use_idle_time(&runtime->packages.items[i]->vm, deadline);
     }
 }
 
@@ -237,6 +266,7 @@ void runtime_destroy(Runtime *runtime)
         keel_wheel_free(&runtime->timers[timeline]);
     }
     watchdog_close(runtime);
+    keel_pool_free(&runtime->vms.pool);
     keel_schemas_free(&runtime->schemas);
     keel_channels_free(&runtime->channels);
     keel_array_free(&runtime->dispatch_turns);

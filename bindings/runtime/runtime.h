@@ -133,6 +133,9 @@ bool runtime_run_builtin(Runtime *runtime, const char *path);
 // Runs one frame. Never from inside a script.
 void runtime_step(Runtime *runtime);
 
+// Collects garbage for about that long at most, which later frames then need not. Optional.
+void runtime_use_idle_time(Runtime *runtime, double seconds);
+
 // Whether a later frame could still do anything.
 bool runtime_is_busy(const Runtime *runtime);
 

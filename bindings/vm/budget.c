@@ -93,7 +93,7 @@ static void interrupt_culprit(VmCall *culprit, Interrupt reason)
 void budget_charge(VmGroup *group, double seconds)
 {
     // One that is slow to unwind, as from a long C function, must not get its callers blamed.
-    if (!group->call || group->call->interrupt != INTERRUPT_NONE) {
+    if (!group->call || group->call->interrupt != INTERRUPT_NONE || group->call->is_unbilled) {
         return;
     }
     charge_from(group->call, seconds);

@@ -44,16 +44,24 @@ static bool may_grow(Vm *vm, size_t held, size_t size)
     return true;
 }
 
+static void *resize(VmGroup *group, void *block, size_t old_size, size_t new_size)
+{
+    const KeelPlatform *platform = group->platform;
+    if (platform->pools_lua_memory) {
+        return keel_pool_resize(&group->pool, block, old_size, new_size);
+    }
+    return platform->allocator.resize(platform->allocator.context, block, old_size, new_size);
+}
+
 void *heap_resize(void *context, void *block, size_t old_size, size_t new_size)
 {
     Vm *vm = context;
-    const KeelAllocator *allocator = &vm->group->platform->allocator;
     size_t held = block ? old_size : 0; // without a block, `old_size` is a type tag
     bool is_limited = vm->heap.limit > 0 && new_size > held;
     if ((!block && new_size == 0) || (is_limited && !may_grow(vm, held, new_size))) {
         return NULL;
     }
-    void *resized = allocator->resize(allocator->context, block, held, new_size);
+    void *resized = resize(vm->group, block, held, new_size);
     if (resized || new_size == 0) {
         vm->lua_bytes += new_size - held;
     }

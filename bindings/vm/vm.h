@@ -4,6 +4,7 @@
 #include "core/base/handle.h"
 #include "core/base/map.h"
 #include "core/base/platform.h"
+#include "core/base/pool.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -25,7 +26,8 @@ typedef struct VmCall {
 
     double spent; // see budget.h
     bool was_spared;
-    volatile bool is_runaway; // it spent most of a budget by itself
+    volatile bool is_unbilled; // Keel's own work, which no budget pays for
+    volatile bool is_runaway;  // it spent most of a budget by itself
 } VmCall;
 
 // Kept by meter.c.
@@ -48,6 +50,25 @@ typedef struct VmHeap {
     int refused_line;
 } VmHeap;
 
+// Kept by collector.c.
+typedef struct VmCollector {
+    bool is_watching;
+    bool is_retuned; // a script has chosen how Lua collects
+    bool has_own_parameters;
+    bool has_cycle_ended; // other than in a slice
+    bool is_in_cycle;
+    bool is_put_off; // Lua's own pacing
+    int put_off_kilobytes;
+    size_t live_bytes;       // as the last cycle ended
+    size_t seen_bytes;       // as the last frame or slice ended
+    size_t cycle_bytes;      // as this cycle began
+    double growth;           // bytes a frame, of late
+    double allowance;        // bytes of growth until Lua takes this cycle over
+    double seconds_per_byte; // what the last cycle cost
+    double cycle_seconds;    // what this one has cost so far
+    double owed_seconds;     // below 0 after work in idle time
+} VmCollector;
+
 enum { VM_AVERAGED_FRAMES = 20 };
 
 typedef struct VmFrameTime {
@@ -63,6 +84,7 @@ typedef struct VmGroup {
     uintptr_t stack_base;    // where the outermost call began
     volatile unsigned frame; // budgets start afresh when it changes
     VmMeter meter;
+    KeelPool pool;           // for the states' small blocks, if the platform wants that
     struct Sampler *sampler; // NULL while no samples are taken
 
     // Offered the report of every interrupt. True keeps it from the log.
@@ -99,6 +121,7 @@ struct Vm {
     VmThreadKind task_threads;
     VmThreadKind killed_threads; // ended by an interrupt
     size_t lua_bytes;
+    VmCollector collector;
     int depth; // how many calls into this state are on the C stack
 
     double budget; // seconds of CPU time for one frame; 0 is no limit

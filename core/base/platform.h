@@ -36,6 +36,7 @@ typedef struct KeelOutput {
 
 typedef struct KeelPlatform {
     KeelAllocator allocator;
+    bool pools_lua_memory; // faster, but the allocator no longer sees each of Lua's small blocks
     KeelOutput output;
     KeelFileSystem files;
     KeelWorkers workers;

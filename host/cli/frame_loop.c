@@ -12,6 +12,13 @@ enum { CATCH_UP_STEPS = 5 };
 // A poll costs more than an empty frame, so frames that do not sleep share one.
 static const double POLL_SECONDS = 0.001;
 
+// Of the time until the next frame. The rest is a margin, since a step of the collector can
+// overrun.
+static const double IDLE_SHARE = 0.5;
+
+// Output and events wait for it, however low the rate of frames.
+static const double LONGEST_IDLE_WORK = 0.008;
+
 static void stop_for_timer(uv_timer_t *timer)
 {
     uv_stop(timer->loop);
@@ -129,6 +136,10 @@ static void step(FrameLoop *loop, Runtime *runtime, Pace pace)
         canvas_present(runtime);
         loop->shown_frame = runtime->clock.frame;
         loop->shown_at = runtime->platform->now();
+    }
+    if (!pace.is_fast) {
+        double idle = time_until_next_frame(loop, &runtime->clock, runtime->platform->now());
+        runtime_use_idle_time(runtime, fmin(idle * IDLE_SHARE, LONGEST_IDLE_WORK));
     }
 }
 

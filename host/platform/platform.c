@@ -12,6 +12,13 @@
 #include <unistd.h>
 #include <uv.h>
 
+// The address sanitizer checks a block best when it has made that block itself.
+#if defined(__SANITIZE_ADDRESS__)
+static const bool POOLS_LUA_MEMORY = false;
+#else
+static const bool POOLS_LUA_MEMORY = true;
+#endif
+
 static double now(void)
 {
     return (double)uv_hrtime() / 1e9;
@@ -66,6 +73,7 @@ bool host_open(Host *host)
     *host = (Host){.memory = keel_memory_open(allocator)};
     host->platform = (KeelPlatform){
         .allocator = allocator,
+        .pools_lua_memory = POOLS_LUA_MEMORY,
         .output = output_open(&host->output, host->memory),
         .files = host_file_system(),
         .watchdog = host_watchdog(),
