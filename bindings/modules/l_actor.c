@@ -201,7 +201,7 @@ static int l_actor_set_scale(lua_State *L)
 /// @return number x, number y, number z
 static int l_actor_velocity(lua_State *L)
 {
-    uint32_t slot = keel_reference_slot(check_actor(L, 1)->id);
+    uint32_t slot = keel_reference_slot(check_present_actor(L, 1));
     return push_vec3(L, keel_space_velocity(&peek_world(L)->space, slot));
 }
 
@@ -210,10 +210,10 @@ static int l_actor_velocity(lua_State *L)
 /// @param x number
 /// @param y number
 /// @param z? number stays as it is if left out
-static int l_actor_set_velocity(lua_State *L)
+__attribute__((flatten)) static int l_actor_set_velocity(lua_State *L)
 {
     KeelSpace *space = &world_of(L)->space;
-    uint32_t slot = keel_reference_slot(check_actor(L, 1)->id);
+    uint32_t slot = keel_reference_slot(check_present_actor(L, 1));
     KeelVec3 velocity = check_vec3(L, 2, keel_space_velocity(space, slot).z);
     check_memory(L, keel_space_set_velocity(space, slot, velocity));
     return 0;

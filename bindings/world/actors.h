@@ -80,9 +80,8 @@ static inline KeelActorId check_present_actor(lua_State *L, int argument)
 {
     const KeelSpace *space = &peek_world(L)->space;
     KeelActorId id = to_actor_id(L, argument);
-    uint32_t slot = keel_reference_slot(id);
     expect_hits(L, id);
-    if (id == 0 || slot >= space->bodies.count || space->bodies.items[slot].actor != id) {
+    if (!keel_space_has(space, id)) {
         check_actor(L, argument);
     }
     return id;

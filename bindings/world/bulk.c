@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { BATCH_SIZE = 64 };
+
 KeelActorId check_listed_actor(lua_State *L, int list, lua_Integer item, int argument,
                                const char *what)
 {
@@ -15,7 +17,7 @@ KeelActorId check_listed_actor(lua_State *L, int list, lua_Integer item, int arg
         raise_argument(L, argument, "%s[%lld]: actor expected, got %s", what, item,
                        lua_typename(L, type));
     }
-    if (!keel_world_actor(peek_world(L), id)) {
+    if (!keel_space_has(&peek_world(L)->space, id)) {
         raise_argument(L, argument, "%s[%lld]: %s was destroyed", what, item,
                        keel_actor_label(peek_world(L), id).text);
     }
@@ -55,6 +57,43 @@ static lua_Integer check_lists(lua_State *L)
     return (lua_Integer)lua_rawlen(L, 1);
 }
 
+// Without a metatable the two do the same, and lua_seti has the faster way to an existing item.
+StoreItem raw_store_for(lua_State *L, int list)
+{
+    if (!lua_getmetatable(L, list)) {
+        return lua_seti;
+    }
+    lua_pop(L, 1);
+    return lua_rawseti;
+}
+
+// All the bodies of a batch are on their way from memory before the first is read.
+static void copy_positions(lua_State *L, lua_Integer first, int count)
+{
+    const KeelSpace *space = &peek_world(L)->space;
+    KeelActorId ids[BATCH_SIZE];
+    for (int i = 0; i < count; i++) {
+        lua_rawgeti(L, 1, first + i);
+        ids[i] = to_actor_id(L, -1);
+        if (keel_reference_slot(ids[i]) < space->bodies.count) {
+            __builtin_prefetch(&space->bodies.items[keel_reference_slot(ids[i])]);
+        }
+    }
+    lua_pop(L, count);
+    StoreItem store_x = raw_store_for(L, 2);
+    StoreItem store_y = raw_store_for(L, 3);
+    for (int i = 0; i < count; i++) {
+        if (!keel_space_has(space, ids[i])) {
+            check_listed_actor(L, 1, first + i, 1, "actors"); // raises
+        }
+        KeelVec3 position = keel_space_position(space, keel_reference_slot(ids[i]));
+        lua_pushnumber(L, position.x);
+        store_x(L, 2, first + i);
+        lua_pushnumber(L, position.y);
+        store_y(L, 3, first + i);
+    }
+}
+
 /// Refills `xs` and `ys` with the actors' positions, in one call and without garbage.
 /// @function world.positions
 /// @param actors keel.Actor[]
@@ -67,14 +106,10 @@ static int l_world_positions(lua_State *L)
     if (lua_rawequal(L, 1, 2) || lua_rawequal(L, 1, 3) || lua_rawequal(L, 2, 3)) {
         raise_error(L, "world.positions needs three different lists");
     }
-    const KeelSpace *space = &peek_world(L)->space;
-    for (lua_Integer item = 1; item <= count; item++) {
-        KeelActorId id = check_listed_actor(L, 1, item, 1, "actors");
-        KeelVec3 position = keel_space_position(space, keel_reference_slot(id));
-        lua_pushnumber(L, position.x);
-        lua_rawseti(L, 2, item);
-        lua_pushnumber(L, position.y);
-        lua_rawseti(L, 3, item);
+    lua_settop(L, 3);
+    luaL_checkstack(L, BATCH_SIZE + 1, NULL);
+    for (lua_Integer done = 0; done < count; done += BATCH_SIZE) {
+        copy_positions(L, done + 1, count - done < BATCH_SIZE ? (int)(count - done) : BATCH_SIZE);
     }
     cut_list(L, 2, (size_t)count);
     cut_list(L, 3, (size_t)count);

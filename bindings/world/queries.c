@@ -243,10 +243,7 @@ static int push_found(lua_State *L, int argument, Request *request)
         lua_settop(L, request->into);
     }
     int list = lua_gettop(L);
-    // Without a metatable the two do the same, and lua_seti has the faster way to an existing item.
-    void (*store)(lua_State *, int, lua_Integer) =
-        lua_getmetatable(L, list) ? lua_rawseti : lua_seti;
-    lua_settop(L, list);
+    StoreItem store = raw_store_for(L, list);
     for (size_t i = 0; i < hits->count; i++) {
         push_actor(L, hits->items[i].actor);
         store(L, list, (lua_Integer)i + 1);

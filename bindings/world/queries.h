@@ -13,3 +13,7 @@ KeelActorId check_listed_actor(lua_State *L, int list, lua_Integer item, int arg
 
 // Clears what follows the first `count` items, which are not nil, of the list at an absolute index.
 void cut_list(lua_State *L, int list, size_t count);
+
+// The fastest function that does to this list what lua_rawseti does.
+typedef void (*StoreItem)(lua_State *L, int list, lua_Integer item);
+StoreItem raw_store_for(lua_State *L, int list);

@@ -14,4 +14,12 @@ static inline bool keel_has_avx512(void)
 {
     return __builtin_cpu_supports("avx512dq");
 }
+
+// Likewise, for the many processors that have only this.
+#define KEEL_AVX2 __attribute__((target("avx2")))
+
+static inline bool keel_has_avx2(void)
+{
+    return __builtin_cpu_supports("avx2");
+}
 #endif

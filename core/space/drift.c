@@ -84,9 +84,29 @@ static bool has_velocity(const KeelLeaf *leaf)
     return false;
 }
 
+// In a large world, a leaver's leaf has long left the cache. Its place is fetched first, then the
+// leaf that the place leads to.
+__attribute__((always_inline)) static inline void prefetch_leavers(const KeelPointIndex *index,
+                                                                   size_t current)
+{
+    const size_t lead = 4;
+    if (current + 2 * lead >= index->leavers.count) {
+        return;
+    }
+    __builtin_prefetch(&index->places.items[index->leavers.items[current + 2 * lead]]);
+    KeelPointPlace place = index->places.items[index->leavers.items[current + lead]];
+    if (place.leaf) {
+        keel_prefetch(place.leaf, offsetof(KeelLeaf, points));
+        __builtin_prefetch(&place.leaf->points[place.offset]);
+        __builtin_prefetch(&place.leaf->actors[place.offset]);
+        __builtin_prefetch(&place.leaf->velocities[place.offset]);
+    }
+}
+
 static void move_leavers(KeelPointIndex *index, double seconds)
 {
     for (size_t i = 0; i < index->leavers.count; i++) {
+        prefetch_leavers(index, i);
         KeelPointPlace place = index->places.items[index->leavers.items[i]];
         KeelPointEntry entry = keel_leaf_entry(place.leaf, place.offset);
         KeelVec2 to = clamped(drifted(entry.point, entry.velocity, seconds));

@@ -43,8 +43,21 @@ KeelVec2 keel_point_index_velocity(const KeelPointIndex *index, uint32_t slot)
                       : index->strays.items[place.offset].velocity;
 }
 
+// Scripts mostly steer actors in the order of their spawning, which is all over the leaves.
+__attribute__((always_inline)) static inline void prefetch_later_velocity(
+    const KeelPointIndex *index, uint32_t slot)
+{
+    size_t later = (size_t)slot + 4;
+    if (later < index->places.count && index->places.items[later].leaf) {
+        KeelPointPlace place = index->places.items[later];
+        __builtin_prefetch(&place.leaf->in_list);
+        __builtin_prefetch(&place.leaf->velocities[place.offset], true);
+    }
+}
+
 void keel_point_index_set_velocity(KeelPointIndex *index, uint32_t slot, KeelVec2 velocity)
 {
+    prefetch_later_velocity(index, slot);
     KeelPointPlace place = index->places.items[slot];
     if (place.leaf) {
         keel_leaf_set_velocity(index, place.leaf, place.offset, velocity);

@@ -53,6 +53,46 @@ KEEL_AVX512 static size_t sieve_circle_avx512(const KeelArea *area, const KeelVe
     }
     return (size_t)(next - hits);
 }
+
+// Of four points, keeps those that are inside and have a bit in `wanted`. Returns the next hit.
+KEEL_AVX2 static inline KeelHit *sieve_four(__m256d center, __m256d reach, const KeelVec2 *points,
+                                            const KeelActorId *actors, unsigned wanted,
+                                            KeelHit *next)
+{
+    __m256d first = _mm256_loadu_pd(&points[0].x) - center;
+    __m256d last = _mm256_loadu_pd(&points[2].x) - center;
+    // The lanes now hold points 0, 2, 1 and 3, which unpacking puts in order again.
+    __m256d squares = _mm256_hadd_pd(first * first, last * last);
+    __m256d ids = _mm256_permute4x64_pd(_mm256_loadu_pd((const double *)actors), 0xd8);
+    unsigned inside =
+        wanted & (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(squares, reach, _CMP_LE_OQ));
+    KeelHit *second = next + (inside & 1);
+    KeelHit *third = second + (inside >> 2 & 1);
+    KeelHit *fourth = third + (inside >> 1 & 1);
+    __m256d first_hits = _mm256_unpacklo_pd(ids, squares);
+    __m256d last_hits = _mm256_unpackhi_pd(ids, squares);
+    _mm_storeu_pd((double *)next, _mm256_castpd256_pd128(first_hits));
+    _mm_storeu_pd((double *)second, _mm256_extractf128_pd(first_hits, 1));
+    _mm_storeu_pd((double *)third, _mm256_castpd256_pd128(last_hits));
+    _mm_storeu_pd((double *)fourth, _mm256_extractf128_pd(last_hits, 1));
+    return fourth + (inside >> 3);
+}
+
+// The last four overlap those before them, so that no loop over the rest is mispredicted.
+KEEL_AVX2 size_t keel_sieve_circle_avx2(const KeelArea *area, const KeelVec2 *points,
+                                        const KeelActorId *actors, size_t count, KeelHit *hits)
+{
+    static const unsigned LAST_LANES[] = {0xf, 0x8, 0xa, 0xe};
+    __m256d center = _mm256_setr_pd(area->center.x, area->center.y, area->center.x, area->center.y);
+    __m256d reach = _mm256_set1_pd(area->reach);
+    KeelHit *next = hits;
+    size_t last = count - 4;
+    for (size_t i = 0; i < last; i += 4) {
+        next = sieve_four(center, reach, points + i, actors + i, 0xf, next);
+    }
+    next = sieve_four(center, reach, points + last, actors + last, LAST_LANES[count % 4], next);
+    return (size_t)(next - hits);
+}
 #endif
 
 size_t keel_sieve(const KeelArea *area, const KeelVec2 *points, const KeelActorId *actors,
@@ -61,6 +101,9 @@ size_t keel_sieve(const KeelArea *area, const KeelVec2 *points, const KeelActorI
 #ifdef KEEL_AVX512
     if (!area->has_box && keel_has_avx512()) {
         return sieve_circle_avx512(area, points, actors, count, hits);
+    }
+    if (!area->has_box && count >= 4 && keel_has_avx2()) {
+        return keel_sieve_circle_avx2(area, points, actors, count, hits);
     }
 #endif
     return area->has_box ? sieve(*area, true, points, actors, count, hits)

@@ -178,6 +178,10 @@ bool keel_space_reserve_movers(KeelSpace *space, size_t count)
 
 bool keel_space_set_velocity(KeelSpace *space, uint32_t slot, KeelVec3 velocity)
 {
+    if (is_carried(space, slot) && velocity.z == 0 && !is_zero(velocity)) {
+        set_drift(space, slot, (KeelVec2){velocity.x, velocity.y});
+        return true;
+    }
     bool was_still = is_zero(stop(space, slot));
     if (was_still && !is_zero(velocity) && !keel_space_reserve_movers(space, 1)) {
         return false;

@@ -29,6 +29,13 @@ typedef struct KeelSpace {
 // False when out of memory.
 bool keel_space_add(KeelSpace *space, KeelActorId actor, KeelVec3 position);
 
+// Takes any number.
+static inline bool keel_space_has(const KeelSpace *space, KeelActorId actor)
+{
+    uint32_t slot = keel_reference_slot(actor);
+    return actor != 0 && slot < space->bodies.count && space->bodies.items[slot].actor == actor;
+}
+
 static inline KeelVec3 keel_space_position(const KeelSpace *space, uint32_t slot)
 {
     KeelVec3 position = space->bodies.items[slot].position;

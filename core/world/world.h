@@ -104,9 +104,7 @@ void keel_world_remove(KeelWorld *world, KeelActor *actor);
 // NULL once it has been removed, and for any number that is not an actor of this world.
 static inline KeelActor *keel_world_actor(const KeelWorld *world, KeelActorId id)
 {
-    uint32_t slot = keel_reference_slot(id);
-    bool exists = slot < world->space.bodies.count && world->space.bodies.items[slot].actor == id;
-    return exists && id != 0 ? world->slots.items[slot] : NULL;
+    return keel_space_has(&world->space, id) ? world->slots.items[keel_reference_slot(id)] : NULL;
 }
 
 static inline bool keel_actor_is_listed(const KeelActor *actor)

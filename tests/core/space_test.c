@@ -1,5 +1,6 @@
 #include "core/space/kd_tree.h"
 #include "core/space/query.h"
+#include "core/space/sieve.h"
 #include "core/space/space.h"
 #include "tests/core/support/test.h"
 
@@ -362,11 +363,43 @@ static void a_watched_body_is_left_to_the_caller(void **state)
     keel_space_free(&space);
 }
 
+// The other tests reach only the sieve that this processor prefers.
+static void the_avx2_sieve_agrees_with_brute_force(void **state)
+{
+    (void)state;
+#ifdef KEEL_AVX2
+    TestRandom random = {1};
+    KeelArea area = keel_area_circle((KeelVec2){1, -1}, 5);
+    KeelVec2 points[KEEL_LEAF_SIZE];
+    KeelActorId actors[KEEL_LEAF_SIZE];
+    KeelHit hits[KEEL_LEAF_SIZE + KEEL_SIEVE_OVERRUN];
+    for (size_t trial = 0; keel_has_avx2() && trial < 1000; trial++) {
+        size_t count = 4 + trial % (KEEL_LEAF_SIZE - 3);
+        for (size_t i = 0; i < count; i++) {
+            points[i].x = round(test_random_fraction(&random) * 12) - 6;
+            points[i].y = round(test_random_fraction(&random) * 12) - 6;
+            actors[i] = keel_reference_make(KEEL_ACTOR_REFERENCE, (uint32_t)i, trial + 1);
+        }
+        size_t found = keel_sieve_circle_avx2(&area, points, actors, count, hits);
+        size_t expected = 0;
+        for (size_t i = 0; i < count; i++) {
+            double square = pow(points[i].x - 1, 2) + pow(points[i].y + 1, 2);
+            if (square <= 25) {
+                assert_true(hits[expected].actor == actors[i]);
+                assert_true(hits[expected++].distance_squared == square);
+            }
+        }
+        assert_int_equal(found, expected);
+    }
+#endif
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         MEMORY_TEST(queries_agree_with_brute_force),
         MEMORY_TEST(small_circles_agree_with_brute_force),
+        MEMORY_TEST(the_avx2_sieve_agrees_with_brute_force),
         MEMORY_TEST(any_allocation_may_fail),
         MEMORY_TEST(moves_need_no_memory),
         MEMORY_TEST(a_row_or_a_pile_stays_shallow_at_any_scale),

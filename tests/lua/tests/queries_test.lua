@@ -79,6 +79,36 @@ function TestQueries:test_into_is_cut_whatever_the_script_did_to_it()
   lu.assertEquals(world.in_radius(0, 0, 1, options), { first })
 end
 
+function TestQueries:test_moves_make_no_garbage()
+  local actor = spawn(0, 0)
+  local function move(step)
+    actor:set_position(step, 0)
+    actor:move(1, 2)
+    actor:set_velocity(step, 1)
+    return actor:position() + actor:velocity()
+  end
+  collectgarbage()
+  move(0)
+  local before, sum = collectgarbage "count", 0
+  for step = 1, 1000 do
+    sum = sum + move(step)
+  end
+  lu.assertEquals(collectgarbage "count", before)
+  lu.assertEquals(sum, 1002000)
+end
+
+function TestQueries:test_positions_reads_long_lists_and_ignores_metatables()
+  local actors, expected = {}, {}
+  for i = 1, 150 do
+    actors[i], expected[i] = spawn(i, i), i
+  end
+  local xs, ys = {}, setmetatable({}, { __newindex = error })
+  lu.assertEquals(world.positions(actors, xs, ys), 150)
+  lu.assertEquals({ xs, setmetatable(ys, nil) }, { expected, expected })
+  actors[130] = "text"
+  lu.assertErrorMsgContains("actors[130]: actor expected", world.positions, actors, xs, ys)
+end
+
 function TestQueries:test_into_is_refilled_without_garbage()
   local actors = {}
   for i = 1, 100 do
