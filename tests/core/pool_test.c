@@ -43,12 +43,12 @@ static bool resize(KeelPool *pool, Block *block, size_t size, unsigned char fill
         return false;
     }
     block->bytes = bytes;
-    check_filling(block, size < block->size ? size : block->size);
-    *block = (Block){bytes, size, filling};
     if (bytes) {
+        check_filling(block, size < block->size ? size : block->size);
         assert_int_equal((uintptr_t)bytes % KEEL_POOL_GRAIN, 0);
         memset(bytes, filling, size);
     }
+    *block = (Block){bytes, size, filling};
     return true;
 }
 
