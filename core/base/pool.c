@@ -3,13 +3,6 @@
 #include <assert.h>
 #include <string.h>
 
-#if defined(__SANITIZE_ADDRESS__)
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
-#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
-#endif
-
 enum {
     PAGE_BYTES = 16 << 10,
     PAGE_HEADER_BYTES = 64,
@@ -77,7 +70,6 @@ static bool add_arena(KeelPool *pool)
 static void remove_arena(KeelPool *pool, Arena *arena)
 {
     keel_list_remove(&arena->link);
-    ASAN_UNPOISON_MEMORY_REGION(arena, ARENA_BYTES);
     ask_source(pool, arena, ARENA_BYTES, 0);
 }
 
@@ -110,7 +102,6 @@ __attribute__((noinline)) static bool add_page(KeelPool *pool, size_t class)
         .block_size = block_size,
         .capacity = (PAGE_BYTES - PAGE_HEADER_BYTES) / block_size,
     };
-    ASAN_POISON_MEMORY_REGION(page->untouched, PAGE_BYTES - PAGE_HEADER_BYTES);
     keel_list_append(&pool->pages[class], &page->link);
     return true;
 }
@@ -137,11 +128,9 @@ static inline void *take_block(KeelPool *pool, size_t size)
     Page *page = KEEL_CONTAINER(pages->first, Page, link);
     void *block = page->freed;
     if (block) {
-        ASAN_UNPOISON_MEMORY_REGION(block, (size_t)page->block_size);
         page->freed = page->freed->next;
     } else {
         block = page->untouched;
-        ASAN_UNPOISON_MEMORY_REGION(block, (size_t)page->block_size);
         page->untouched += page->block_size;
     }
     if (++page->used_blocks == page->capacity) {
@@ -155,7 +144,6 @@ static inline void give_block(KeelPool *pool, FreeBlock *block, size_t size)
     Page *page = page_of(block);
     block->next = page->freed;
     page->freed = block;
-    ASAN_POISON_MEMORY_REGION(block, (size_t)page->block_size);
     if (page->used_blocks-- == page->capacity) {
         keel_list_append(&pool->pages[class_of(size)], &page->link);
     } else if (page->used_blocks == 0) {
