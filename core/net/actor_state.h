@@ -1,5 +1,5 @@
 // On a server: when each thing about a replicated actor last changed, and the bodies of the
-// messages that tell a client. docs/replication.md describes the bytes; replica.h reads them.
+// messages that tell a client. docs/net-protocol.md describes the bytes; replica.h reads them.
 #pragma once
 
 #include "core/net/actor_properties.h"

@@ -1,5 +1,5 @@
 // Calls, relayed messages and settings, as bytes. Each writer begins with the kind,
-// and each reader takes a whole body, which may be anything. docs/rpc.md describes the bytes.
+// and each reader takes a whole body, which may be anything. docs/net-protocol.md has the bytes.
 #pragma once
 
 #include "core/base/tags.h"

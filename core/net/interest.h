@@ -1,5 +1,5 @@
 // Which actors each of a server's clients has, and what is to be sent to it next. This decides;
-// the layer above says it, through KeelInterestHooks. docs/interest.md describes the costs.
+// the layer above says it, through KeelInterestHooks. docs/relevancy.md describes the costs.
 #pragma once
 
 #include "core/net/relevancy.h"

@@ -1,5 +1,5 @@
 // Actors as plain data, and back. A record is one actor: a table that holds nothing but booleans,
-// numbers, strings and tables, so it reads the same in any run. docs/snapshots.md has the layout.
+// numbers, strings and tables, so it reads the same in any run. docs/save-format.md lays it out.
 #pragma once
 
 #include "core/value/schemas.h"

@@ -1,5 +1,5 @@
 -- Turns the annotation blocks in C and Lua source into a description of the public Lua API.
--- It reads no file and writes none. docs/building.md gives the blocks' format.
+-- It reads no file and writes none. docs/extending.md gives the blocks' format.
 
 ---@class api.Value a field, a parameter or a result
 ---@field name string ends in `?` if it is optional; may be empty for a result
