@@ -16,12 +16,6 @@ typedef struct Listing {
     KEEL_ARRAY(char *) paths;
 } Listing;
 
-static bool is_zip_name(const char *name)
-{
-    size_t size = strlen(name);
-    return size > strlen(".zip") && keel_text_equal_ignoring_case(name + size - 4, ".zip");
-}
-
 // `outer` is the game's files, if the path is within them.
 static KeelStatus read_mod(const Catalog *catalog, KeelFiles *outer, Mod *mod, KeelError *error)
 {
@@ -61,7 +55,8 @@ static bool mark_unreadable(Catalog *catalog, Mod *mod, const char *reason)
     keel_files_release(mod->files);
     mod->files = NULL;
     catalog_set_state(catalog, mod, MOD_SKIPPED, reason);
-    const char *end = mod->path + strlen(mod->path) - (is_zip_name(mod->path) ? strlen(".zip") : 0);
+    bool is_zip = keel_path_has_extension(mod->path, ".zip");
+    const char *end = mod->path + strlen(mod->path) - (is_zip ? strlen(".zip") : 0);
     while (end > mod->path && end[-1] == '/') {
         end--;
     }
@@ -135,7 +130,7 @@ static KeelStatus note_name(void *context, const char *name, KeelPathInfo info, 
 {
     Listing *listing = context;
     bool may_be_folder = info.kind == KEEL_PATH_FOLDER || info.kind == KEEL_PATH_LINK;
-    if (keel_path_is_hidden(name) || !(may_be_folder || is_zip_name(name))) {
+    if (keel_path_is_hidden(name) || !(may_be_folder || keel_path_has_extension(name, ".zip"))) {
         return KEEL_OK;
     }
     KeelBuffer path = {.memory = listing->memory};

@@ -6,6 +6,7 @@
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
 #include "core/base/text.h"
+#include "core/packages/path.h"
 
 #include <math.h>
 
@@ -360,8 +361,7 @@ static int l_draw_screenshot(lua_State *L)
     if (!runtime->user_folder) {
         return push_failure(L, "there is no user folder for screenshots; give --user-dir");
     }
-    const char *ending = strrchr(name, '.');
-    ending = ending && keel_text_equal_ignoring_case(ending, ".png") ? "" : ".png";
+    const char *ending = keel_path_has_extension(name, ".png") ? "" : ".png";
     const char *path =
         lua_pushfstring(L, "%s/screenshots/%s%s", runtime->user_folder, name, ending);
     KeelError error;

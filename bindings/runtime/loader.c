@@ -4,14 +4,14 @@
 #include "bindings/runtime/tracing.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
+#include "core/packages/path.h"
 
 // Its address is the Lua registry's key for a lone script, between its loading and its start.
 static const char lone_script_key;
 
 static bool is_lone_script(const char *path)
 {
-    size_t size = strlen(path);
-    return size > strlen(".lua") && keel_text_equal_ignoring_case(path + size - 4, ".lua");
+    return keel_path_has_extension(path, ".lua");
 }
 
 // The package `main`, whose files are those in a folder.

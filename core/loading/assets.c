@@ -1,7 +1,7 @@
 #include "core/loading/assets.h"
 
 #include "core/base/log.h"
-#include "core/base/text.h"
+#include "core/packages/path.h"
 #include "core/trace/trace.h"
 
 #include <assert.h>
@@ -10,10 +10,8 @@
 
 static bool names_an_image(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-    return extension && (keel_text_equal_ignoring_case(extension, ".png") ||
-                         keel_text_equal_ignoring_case(extension, ".jpg") ||
-                         keel_text_equal_ignoring_case(extension, ".jpeg"));
+    return keel_path_has_extension(path, ".png") || keel_path_has_extension(path, ".jpg") ||
+           keel_path_has_extension(path, ".jpeg");
 }
 
 static bool is_like_original(const KeelAsset *asset)

@@ -1,6 +1,7 @@
 #include "core/packages/overrides.h"
 
 #include "core/base/text.h"
+#include "core/packages/path.h"
 
 #include <stdio.h>
 
@@ -9,8 +10,7 @@
 
 static bool is_asset(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-    return !(extension && keel_text_equal_ignoring_case(extension, ".lua")) &&
+    return !keel_path_has_extension(path, ".lua") &&
            !keel_text_equal_ignoring_case(path, KEEL_MANIFEST_FILE);
 }
 

@@ -58,3 +58,9 @@ bool keel_path_is_hidden(const char *name)
 {
     return name[0] == '.' || strcmp(name, "__MACOSX") == 0 || strcmp(name, "Icon\r") == 0;
 }
+
+bool keel_path_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && keel_text_equal_ignoring_case(dot, extension);
+}

@@ -12,3 +12,6 @@ void keel_path_append(KeelBuffer *path, const char *name, size_t size);
 
 // Whether a name is no part of a package: dot files, and what macOS leaves behind.
 bool keel_path_is_hidden(const char *name);
+
+// Whether it ends with an extension such as ".lua", in any letter case.
+bool keel_path_has_extension(const char *path, const char *extension);

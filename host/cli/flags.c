@@ -3,6 +3,7 @@
 #include "bindings/net/network.h"
 #include "core/base/text.h"
 #include "core/net/address.h"
+#include "core/packages/path.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -119,17 +120,11 @@ static KeelStatus read_seed(CommandLine *line, const Flag *flag, const char *val
     return line->has_seed ? KEEL_OK : refuse(flag, "a whole number of 64 bits", value, error);
 }
 
-static bool has_extension(const char *path, const char *wanted)
-{
-    const char *extension = strrchr(path, '.');
-    return extension && keel_text_equal_ignoring_case(extension, wanted);
-}
-
 // `--screenshot main.lua`, with the picture's own name forgotten, must not wipe the script.
 static KeelStatus read_screenshot(CommandLine *line, const Flag *flag, const char *value,
                                   KeelError *error)
 {
-    if (!has_extension(value, ".png")) {
+    if (!keel_path_has_extension(value, ".png")) {
         return refuse(flag, "a file name that ends in .png", value, error);
     }
     line->screenshot_path = value;
@@ -140,7 +135,7 @@ static KeelStatus read_screenshot(CommandLine *line, const Flag *flag, const cha
 static KeelStatus read_zip_path(CommandLine *line, const Flag *flag, const char *value,
                                 KeelError *error)
 {
-    if (!has_extension(value, ".zip")) {
+    if (!keel_path_has_extension(value, ".zip")) {
         return refuse(flag, "a file name that ends in .zip", value, error);
     }
     line->zip_path = value;

@@ -2,6 +2,7 @@
 
 #include "bindings/runtime/scripts.h"
 #include "core/base/text.h"
+#include "core/packages/path.h"
 #include "host/cli/game.h"
 
 // Lua cuts a long name short in its messages, so the file's location is put in afterwards.
@@ -66,8 +67,7 @@ static KeelStatus check_syntax(Vm *vm, const KeelFile *file, KeelBuffer *text, K
 
 static KeelStatus check_file(Inspection *inspection, Vm *vm, const KeelFile *file, KeelError *error)
 {
-    const char *extension = strrchr(keel_file_path(file), '.');
-    bool is_script = extension && keel_text_equal_ignoring_case(extension, ".lua");
+    bool is_script = keel_path_has_extension(keel_file_path(file), ".lua");
     KeelBuffer bytes = {.memory = inspection->host->memory};
     size_t limit = is_script ? KEEL_SCRIPT_LIMIT : KEEL_FILE_LIMIT;
     KeelStatus status = keel_files_read(inspection->files, file, limit, &bytes, error);

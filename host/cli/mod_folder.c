@@ -1,6 +1,7 @@
 // Installing into the user's mods folder, and removing from it. Keel writes and deletes only zips:
 // a folder there may be a modder's one copy of their work.
 #include "core/base/text.h"
+#include "core/packages/path.h"
 #include "host/cli/inspection.h"
 #include "host/cli/mod_manager.h"
 
@@ -18,12 +19,6 @@ typedef struct Copies {
     KeelBuffer folder;
     KEEL_ARRAY(Copy) found;
 } Copies;
-
-static bool is_zip_name(const char *file_name)
-{
-    const char *extension = strrchr(file_name, '.');
-    return extension && keel_text_equal_ignoring_case(extension, ".zip");
-}
 
 static bool is_named_for(const char *file_name, const char *name)
 {
@@ -54,7 +49,7 @@ static bool holds_mod(const Copies *copies, const char *path, const char *file_n
 static KeelStatus note_copy(void *context, const char *name, KeelPathInfo info, KeelError *error)
 {
     Copies *copies = context;
-    if (name[0] == '.' || (info.kind == KEEL_PATH_FILE && !is_zip_name(name))) {
+    if (name[0] == '.' || (info.kind == KEEL_PATH_FILE && !keel_path_has_extension(name, ".zip"))) {
         return KEEL_OK;
     }
     KeelBuffer path = {.memory = copies->folder.memory};

@@ -1,6 +1,7 @@
 #include "host/cli/mod_manager.h"
 
 #include "core/base/text.h"
+#include "core/packages/path.h"
 
 #include <stdio.h>
 
@@ -18,8 +19,7 @@ static KeelStatus read_game(ModManager *manager, const char *path, KeelError *er
 {
     const KeelPlatform *platform = &manager->host->platform;
     KeelMemory *memory = manager->host->memory;
-    const char *extension = strrchr(path, '.');
-    if (extension && keel_text_equal_ignoring_case(extension, ".lua")) {
+    if (keel_path_has_extension(path, ".lua")) {
         // A lone script has no mods folder of its own, but it has a user folder.
         return keel_manifest_make(memory, "main", "0", "main", &manager->game) == KEEL_OK
                    ? keel_files_open_loose(platform, memory, ".", &manager->game_files, error)

@@ -2,7 +2,7 @@
 #include "host/cli/recovery.h"
 
 #include "core/base/hash.h"
-#include "core/base/text.h"
+#include "core/packages/path.h"
 
 #include <fts.h>
 #include <libgen.h>
@@ -22,16 +22,11 @@ typedef struct SavePoll {
     uint64_t seen;
 } SavePoll;
 
-static bool has_extension(const char *name, const char *extension)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && keel_text_equal_ignoring_case(dot, extension);
-}
-
 static uint64_t fingerprint_file(const FTSENT *file)
 {
     const char *name = file->fts_name;
-    if (!has_extension(name, ".lua") && !has_extension(name, ".ini") && file->fts_level > 0) {
+    if (!keel_path_has_extension(name, ".lua") && !keel_path_has_extension(name, ".ini") &&
+        file->fts_level > 0) {
         return 0;
     }
     const struct stat *status = file->fts_statp;
@@ -45,7 +40,7 @@ uint64_t recovery_fingerprint(const char *path)
 {
     char copy[PATH_MAX];
     (void)snprintf(copy, sizeof copy, "%s", path);
-    bool is_lone = has_extension(path, ".lua");
+    bool is_lone = keel_path_has_extension(path, ".lua");
     char *roots[] = {is_lone ? dirname(copy) : copy, NULL};
     int depth = is_lone ? LONE_SCRIPT_DEPTH : PACKAGE_DEPTH;
     FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);

@@ -1,6 +1,7 @@
 #include "host/cli/test_target.h"
 
 #include "core/base/text.h"
+#include "core/packages/path.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -12,8 +13,8 @@
 static bool is_test_name(const char *word)
 {
     return strncasecmp(word, "test", strlen("test")) == 0 && access(word, F_OK) != 0 &&
-           !strchr(word, '/') && !keel_text_ends_with(word, ".lua") &&
-           !keel_text_ends_with(word, ".zip");
+           !strchr(word, '/') && !keel_path_has_extension(word, ".lua") &&
+           !keel_path_has_extension(word, ".zip");
 }
 
 // The slash that follows the nearest folder with a manifest, in an absolute path. NULL if none has.

@@ -1,7 +1,7 @@
 #include "host/platform/trace_file.h"
 
 #include "core/base/log.h"
-#include "core/base/text.h"
+#include "core/packages/path.h"
 #include "core/trace/trace.h"
 
 #include <errno.h>
@@ -35,10 +35,8 @@ static bool write_piece(void *context, const char *bytes, size_t size)
 // `--trace main.lua`, with the trace's own name forgotten, must not wipe the script.
 static bool names_part_of_a_game(const char *path)
 {
-    const char *extension = strrchr(path, '.');
-    return extension && (keel_text_equal_ignoring_case(extension, ".lua") ||
-                         keel_text_equal_ignoring_case(extension, ".zip") ||
-                         keel_text_equal_ignoring_case(extension, ".ini"));
+    return keel_path_has_extension(path, ".lua") || keel_path_has_extension(path, ".zip") ||
+           keel_path_has_extension(path, ".ini");
 }
 
 static bool refuse(const TraceFile *file, const char *reason)

@@ -3,6 +3,7 @@
 #include "core/base/array.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
+#include "core/packages/path.h"
 
 #include <sys/stat.h>
 
@@ -43,8 +44,7 @@ static bool is_litter(const char *name)
 
 static bool is_script(const char *name)
 {
-    const char *extension = strrchr(name, '.');
-    return extension && keel_text_equal_ignoring_case(extension, ".lua");
+    return keel_path_has_extension(name, ".lua");
 }
 
 static bool is_empty_file(const char *path)
