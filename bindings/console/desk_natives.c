@@ -9,6 +9,7 @@
 #include "bindings/settings/shared_settings.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/scratch.h"
+#include "bindings/vm/table_fields.h"
 #include "core/base/text.h"
 
 #include <string.h>
@@ -113,10 +114,8 @@ static int stop_sampling(lua_State *L)
     for (size_t i = 0; i < samples.line_count; i++) {
         const SampledLine *line = samples.lines[i];
         lua_newtable(L);
-        lua_pushstring(L, line->package);
-        lua_setfield(L, -2, "package");
-        lua_pushstring(L, line->source);
-        lua_setfield(L, -2, "file");
+        set_text_field(L, "package", line->package);
+        set_text_field(L, "file", line->source);
         lua_pushinteger(L, line->line);
         lua_setfield(L, -2, "line");
         lua_pushinteger(L, (lua_Integer)line->count);

@@ -4,24 +4,7 @@
 #include "bindings/loading/bundles.h"
 #include "bindings/loading/holds.h"
 #include "bindings/runtime/timers.h"
-
-static void set_text(lua_State *L, const char *key, const char *text)
-{
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, key);
-}
-
-static void set_integer(lua_State *L, const char *key, uint64_t number)
-{
-    lua_pushinteger(L, (lua_Integer)number);
-    lua_setfield(L, -2, key);
-}
-
-static void set_number(lua_State *L, const char *key, double number)
-{
-    lua_pushnumber(L, number);
-    lua_setfield(L, -2, key);
-}
+#include "bindings/vm/table_fields.h"
 
 static void set_place(lua_State *L, const char *key, Place place)
 {
@@ -34,9 +17,8 @@ static void describe_timer(lua_State *L, const Timed *timed)
     const KeelClock *clock = &timed->entry.package->runtime->clock;
     if (timed->timer.bucket) {
         KeelTicks left = keel_timer_deadline(&timed->timer) - clock->now[timed->timeline];
-        set_number(L, "seconds_left", keel_clock_seconds(clock, left));
-        lua_pushboolean(L, !keel_clock_is_moving(clock, timed->timeline));
-        lua_setfield(L, -2, "is_paused");
+        set_number_field(L, "seconds_left", keel_clock_seconds(clock, left));
+        set_boolean_field(L, "is_paused", !keel_clock_is_moving(clock, timed->timeline));
     }
 }
 
@@ -45,16 +27,16 @@ static void describe_task(lua_State *L, const Task *task)
     lua_State *thread = task_thread(task);
     if (thread && !task->is_running) {
         set_place(L, "waits_at", place_of_caller(thread));
-        set_text(L, "waits_for", task->waits_for);
+        set_text_field(L, "waits_for", task->waits_for);
     }
     describe_timer(L, &task->timed);
 }
 
 static void describe_bundle(lua_State *L, const KeelBundle *bundle)
 {
-    set_integer(L, "files", bundle->count);
-    set_integer(L, "failures", bundle->failures);
-    set_number(L, "progress", bundle->progress);
+    set_count_field(L, "files", bundle->count);
+    set_count_field(L, "failures", bundle->failures);
+    set_number_field(L, "progress", bundle->progress);
     if (bundle->first) {
         lua_pushfstring(L, "%s%s", bundle->first->prefix, bundle->first->path);
         lua_setfield(L, -2, "first_file");
@@ -75,15 +57,15 @@ static void set_waiters(lua_State *L, const Entry *entry)
 static void push_entry(lua_State *L, const Entry *entry)
 {
     lua_newtable(L);
-    set_integer(L, "id", entry->id);
-    set_text(L, "kind", entry->kind->name);
-    set_text(L, "package", entry->package->vm.name);
+    set_count_field(L, "id", entry->id);
+    set_text_field(L, "kind", entry->kind->name);
+    set_text_field(L, "package", entry->package->vm.name);
     set_place(L, "source", entry->place);
     if (entry->waiters.first) {
         set_waiters(L, entry);
     }
     if (entry->in_owner.list) {
-        set_integer(L, "owner", KEEL_CONTAINER(entry->in_owner.list, Entry, dependants)->id);
+        set_count_field(L, "owner", KEEL_CONTAINER(entry->in_owner.list, Entry, dependants)->id);
     }
     if (entry->kind == &task_kind) {
         describe_task(L, (const Task *)entry);
@@ -92,7 +74,7 @@ static void push_entry(lua_State *L, const Entry *entry)
     } else if (entry->kind == &bundle_kind) {
         describe_bundle(L, &((const Bundle *)entry)->core);
     } else if (entry->kind == &hold_kind && ((const Hold *)entry)->added_by != 0) {
-        set_integer(L, "added_by", ((const Hold *)entry)->added_by);
+        set_count_field(L, "added_by", ((const Hold *)entry)->added_by);
     }
 }
 

@@ -2,40 +2,23 @@
 #include "bindings/console/console.h"
 #include "bindings/net/interest.h"
 #include "bindings/values/references.h"
+#include "bindings/vm/table_fields.h"
 #include "bindings/world/actors.h"
 #include "bindings/world/players.h"
-
-static void set_number(lua_State *L, const char *name, double number)
-{
-    lua_pushnumber(L, number);
-    lua_setfield(L, -2, name);
-}
-
-static void set_count(lua_State *L, const char *name, size_t count)
-{
-    lua_pushinteger(L, (lua_Integer)count);
-    lua_setfield(L, -2, name);
-}
-
-static void set_boolean(lua_State *L, const char *name, bool boolean)
-{
-    lua_pushboolean(L, boolean);
-    lua_setfield(L, -2, name);
-}
 
 static void push_connection(lua_State *L, const KeelConnection *connection)
 {
     KeelConnectionCounters counters = keel_connection_counters(connection);
     lua_newtable(L);
-    set_number(L, "round_trip", counters.round_trip);
-    set_number(L, "sent", counters.sent.bytes_per_second);
-    set_number(L, "received", counters.received.bytes_per_second);
-    set_count(L, "backlog", counters.backlog);
+    set_number_field(L, "round_trip", counters.round_trip);
+    set_number_field(L, "sent", counters.sent.bytes_per_second);
+    set_number_field(L, "received", counters.received.bytes_per_second);
+    set_count_field(L, "backlog", counters.backlog);
     const KeelPlayer *player = net_player_of(connection);
     if (player) {
         push_reference(L, player->reference);
         lua_setfield(L, -2, "player");
-        set_count(L, "actors", interest_count(connection));
+        set_count_field(L, "actors", interest_count(connection));
     }
 }
 
@@ -43,11 +26,9 @@ static int describe_network(lua_State *L)
 {
     const Runtime *runtime = runtime_of(L);
     lua_newtable(L);
-    lua_pushstring(L, net_address(runtime));
-    lua_setfield(L, -2, "address");
-    lua_pushstring(L, net_last_reason(runtime));
-    lua_setfield(L, -2, "last_reason");
-    set_count(L, "actors", peek_world(L)->net.all.count);
+    set_text_field(L, "address", net_address(runtime));
+    set_text_field(L, "last_reason", net_last_reason(runtime));
+    set_count_field(L, "actors", peek_world(L)->net.all.count);
     lua_newtable(L);
     lua_Integer count = 0;
     for (const KeelConnection *at = NULL; (at = net_next_connection(runtime, at));) {
@@ -68,10 +49,10 @@ static int describe_copy(lua_State *L)
     }
     InterestReport report = {0};
     lua_newtable(L);
-    set_boolean(L, "has_it", interest_report(runtime, connection, actor, &report));
-    set_boolean(L, "is_dormant", report.is_dormant);
-    set_boolean(L, "is_behind", report.is_behind);
-    set_number(L, "age", report.seconds_since_sent);
+    set_boolean_field(L, "has_it", interest_report(runtime, connection, actor, &report));
+    set_boolean_field(L, "is_dormant", report.is_dormant);
+    set_boolean_field(L, "is_behind", report.is_behind);
+    set_number_field(L, "age", report.seconds_since_sent);
     return 1;
 }
 

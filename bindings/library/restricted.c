@@ -3,6 +3,7 @@
 #include "bindings/library/polling.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/collector.h"
+#include "bindings/vm/wrapping.h"
 
 #include <lualib.h>
 #include <string.h>
@@ -17,12 +18,6 @@ typedef struct Source {
 } Source;
 
 enum { CHUNK = 1, CHUNK_NAME = 2, MODE = 3, ENVIRONMENT = 4, PIECE = 5 };
-
-// In this very frame, so that its errors and stack levels read as ever.
-static int call_original(lua_State *L)
-{
-    return lua_tocfunction(L, lua_upvalueindex(1))(L);
-}
 
 // Pushes a table with only those fields of the one on top. `names` ends with NULL.
 static void push_selection(lua_State *L, const char *const *names)
@@ -150,14 +145,6 @@ static int get_source_and_line(lua_State *L)
     return 1;
 }
 
-// Replaces a function of the table on top of the stack.
-static void wrap(lua_State *L, const char *name, lua_CFunction wrapper)
-{
-    lua_getfield(L, -1, name);
-    lua_pushcclosure(L, wrapper, 1);
-    lua_setfield(L, -2, name);
-}
-
 static void remove_field(lua_State *L, const char *name)
 {
     lua_pushnil(L);
@@ -187,7 +174,7 @@ static void restrict_base(lua_State *L)
     lua_pushglobaltable(L);
     remove_field(L, "dofile");
     remove_field(L, "loadfile");
-    wrap(L, "collectgarbage", collect_garbage);
+    wrap_function(L, "collectgarbage", collect_garbage);
     lua_getfield(L, -1, "setmetatable");
     lua_pushliteral(L, "__gc");
     lua_pushcclosure(L, set_metatable, 2);
@@ -216,7 +203,7 @@ void library_restrict(lua_State *L)
     keep_only(L, LUA_OSLIBNAME, (const char *const[]){"clock", "time", "date", "difftime", NULL});
     keep_only(L, LUA_DBLIBNAME, (const char *const[]){"traceback", "getinfo", NULL});
     lua_getglobal(L, LUA_DBLIBNAME);
-    wrap(L, "getinfo", get_source_and_line);
+    wrap_function(L, "getinfo", get_source_and_line);
     lua_getglobal(L, LUA_STRLIBNAME);
     remove_field(L, "dump");
     polling_string_open(L);

@@ -12,6 +12,7 @@
 #include "bindings/values/references.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
+#include "bindings/vm/table_fields.h"
 #include "bindings/world/players.h"
 
 enum { LEAST_BANDWIDTH = 1000, MOST_BANDWIDTH = 16 << 20 };
@@ -166,18 +167,6 @@ static int l_net_address(lua_State *L)
     return 1;
 }
 
-static void set_integer(lua_State *L, const char *name, uint64_t number)
-{
-    lua_pushinteger(L, (lua_Integer)number);
-    lua_setfield(L, -2, name);
-}
-
-static void set_number(lua_State *L, const char *name, double number)
-{
-    lua_pushnumber(L, number);
-    lua_setfield(L, -2, name);
-}
-
 /// What has passed over a connection, without the transport's own headers.
 /// @class keel.NetStats
 /// @field sent integer bytes
@@ -204,12 +193,12 @@ static int l_net_stats(lua_State *L)
     }
     KeelConnectionCounters counters = keel_connection_counters(connection);
     lua_createtable(L, 0, 6);
-    set_integer(L, "sent", counters.sent.bytes);
-    set_integer(L, "received", counters.received.bytes);
-    set_number(L, "sent_per_second", counters.sent.bytes_per_second);
-    set_number(L, "received_per_second", counters.received.bytes_per_second);
-    set_integer(L, "backlog", counters.backlog);
-    set_number(L, "round_trip", counters.round_trip);
+    set_count_field(L, "sent", counters.sent.bytes);
+    set_count_field(L, "received", counters.received.bytes);
+    set_number_field(L, "sent_per_second", counters.sent.bytes_per_second);
+    set_number_field(L, "received_per_second", counters.received.bytes_per_second);
+    set_count_field(L, "backlog", counters.backlog);
+    set_number_field(L, "round_trip", counters.round_trip);
     return 1;
 }
 

@@ -56,7 +56,7 @@
 /// @field max_speed? number the fastest that its owner may move it; no limit if left out
 
 // Pushes a guard of the full name that argument 1 gives.
-static KeelValue push_full_name(lua_State *L)
+static KeelValue push_prefab_name(lua_State *L)
 {
     const char *name = check_text(L, 1);
     KeelFullName full = keel_full_name(vm_of(L)->name, name);
@@ -91,7 +91,7 @@ static int l_prefab_define(lua_State *L)
     if (strchr(check_text(L, 1), ':')) {
         raise_argument(L, 1, "leave out the package's name; to change another's, use prefab.patch");
     }
-    KeelValue name = push_full_name(L);
+    KeelValue name = push_prefab_name(L);
     add_prefab_definition(L, name, check_recipe(L, KEEL_RECIPE_PREFAB));
     return 0;
 }
@@ -103,7 +103,7 @@ static int l_prefab_define(lua_State *L)
 static int l_prefab_patch(lua_State *L)
 {
     lua_settop(L, 2);
-    KeelValue name = push_full_name(L);
+    KeelValue name = push_prefab_name(L);
     add_prefab_patch(L, name, check_recipe(L, KEEL_RECIPE_PATCH));
     return 1;
 }

@@ -2,6 +2,7 @@
 #include "bindings/runtime/tracing.h"
 #include "bindings/runtime/watchdog.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/table_fields.h"
 
 /// Finding where time and memory go.
 /// @module profile
@@ -54,25 +55,17 @@ static int l_profile_zone(lua_State *L)
     return 1;
 }
 
-static void set_bytes(lua_State *L, const char *key, size_t bytes)
-{
-    lua_pushinteger(L, (lua_Integer)bytes);
-    lua_setfield(L, -2, key);
-}
-
 static void push_usage(lua_State *L, Package *package)
 {
     const Vm *vm = &package->vm;
     size_t lua_bytes = vm->lua_bytes;
     size_t core_bytes = keel_memory_used(vm->memory);
     lua_createtable(L, 0, 5);
-    lua_pushstring(L, vm->name);
-    lua_setfield(L, -2, "name");
-    lua_pushnumber(L, watchdog_usage(package).own_seconds);
-    lua_setfield(L, -2, "cpu_time");
-    set_bytes(L, "memory", lua_bytes + core_bytes);
-    set_bytes(L, "lua_memory", lua_bytes);
-    set_bytes(L, "core_memory", core_bytes);
+    set_text_field(L, "name", vm->name);
+    set_number_field(L, "cpu_time", watchdog_usage(package).own_seconds);
+    set_count_field(L, "memory", lua_bytes + core_bytes);
+    set_count_field(L, "lua_memory", lua_bytes);
+    set_count_field(L, "core_memory", core_bytes);
 }
 
 /// The CPU time and memory of each package, in load order.

@@ -5,6 +5,7 @@
 #include "bindings/runtime/handles.h"
 #include "bindings/tiles/tilemaps.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/full_name.h"
 #include "bindings/vm/options.h"
 
 /// A tile map. Tiles run from 0 to 65535, and cells from -1,000,000,000 to 1,000,000,000. Only the
@@ -102,12 +103,6 @@ static void read_solid_option(lua_State *L, KeelTileSet *solid)
         }
         keel_tile_set_add(solid, (KeelTile)tile);
     }
-}
-
-static const char *push_full_name(lua_State *L, const char *name)
-{
-    const char *package = vm_of(L)->name;
-    return strchr(name, ':') ? lua_pushstring(L, name) : lua_pushfstring(L, "%s:%s", package, name);
 }
 
 static const char *push_new_name(lua_State *L)

@@ -6,6 +6,7 @@
 #include "bindings/runtime/handles.h"
 #include "bindings/values/convert.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/table_fields.h"
 #include "bindings/world/players.h"
 #include "core/net/call_messages.h"
 
@@ -80,8 +81,7 @@ static int push_announcement(lua_State *L, void *context)
 {
     const Letter *letter = context;
     lua_newtable(L);
-    lua_pushliteral(L, "message");
-    lua_setfield(L, -2, "kind");
+    set_text_field(L, "kind", "message");
     if (letter->audience == TO_PLAYER) {
         push_reference(L, letter->addressee->reference);
     } else {
@@ -90,10 +90,8 @@ static int push_announcement(lua_State *L, void *context)
     lua_setfield(L, -2, "to");
     push_reference(L, letter->sender);
     lua_setfield(L, -2, "from");
-    lua_pushboolean(L, true);
-    lua_setfield(L, -2, "reliable");
-    lua_pushstring(L, letter->relay.channel);
-    lua_setfield(L, -2, "channel");
+    set_boolean_field(L, "reliable", true);
+    set_text_field(L, "channel", letter->relay.channel);
     push_value(L, letter->relay.payload);
     lua_setfield(L, -2, "payload");
     return 1;

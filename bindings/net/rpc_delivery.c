@@ -3,6 +3,7 @@
 #include "bindings/net/exchange.h"
 #include "bindings/values/convert.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/table_fields.h"
 #include "bindings/world/players.h"
 
 /// A call or a relayed message, as `testing.on_send` tells of it.
@@ -31,20 +32,15 @@ static int push_announcement(lua_State *L, void *context)
     const RpcDelivery *delivery = context;
     const KeelCall *call = delivery->call;
     lua_newtable(L);
-    lua_pushliteral(L, "rpc");
-    lua_setfield(L, -2, "kind");
-    lua_pushstring(L, RPC_TARGET_NAMES[delivery->target]);
-    lua_setfield(L, -2, "to");
+    set_text_field(L, "kind", "rpc");
+    set_text_field(L, "to", RPC_TARGET_NAMES[delivery->target]);
     push_reference(L, delivery->caller);
     lua_setfield(L, -2, "from");
-    lua_pushboolean(L, delivery->is_reliable);
-    lua_setfield(L, -2, "reliable");
+    set_boolean_field(L, "reliable", delivery->is_reliable);
     push_actor(L, call->actor);
     lua_setfield(L, -2, "actor");
-    lua_pushstring(L, call->component);
-    lua_setfield(L, -2, "component");
-    lua_pushstring(L, call->method);
-    lua_setfield(L, -2, "method");
+    set_text_field(L, "component", call->component);
+    set_text_field(L, "method", call->method);
     lua_newtable(L);
     for (size_t i = 0; i < call->arguments.count; i++) {
         push_value(L, call->arguments.items[i]);

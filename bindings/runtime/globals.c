@@ -7,6 +7,7 @@
 #include "bindings/values/view.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/interrupt.h"
+#include "bindings/vm/wrapping.h"
 #include "core/base/hash.h"
 
 #include <locale.h>
@@ -41,7 +42,6 @@ static int print(lua_State *L)
 static int exit_cleanly(lua_State *L)
 {
     lua_Integer status = lua_isboolean(L, 1) ? !lua_toboolean(L, 1) : luaL_optinteger(L, 1, 0);
-    check_may_quit(L);
     runtime_quit(runtime_of(L), (int)(status & 0xff));
     interrupt_begin(vm_of(L), INTERRUPT_QUIETLY);
     return 0;
@@ -50,7 +50,7 @@ static int exit_cleanly(lua_State *L)
 // Numbers in files and scripts are written with a point, whatever the language.
 static int set_locale(lua_State *L)
 {
-    lua_tocfunction(L, lua_upvalueindex(1))(L);
+    call_original(L);
     (void)setlocale(LC_NUMERIC, "C");
     return 1;
 }
@@ -60,9 +60,7 @@ static void change_os(lua_State *L)
     lua_getglobal(L, LUA_OSLIBNAME);
     lua_pushcfunction(L, exit_cleanly);
     lua_setfield(L, -2, "exit");
-    lua_getfield(L, -1, "setlocale");
-    lua_pushcclosure(L, set_locale, 1);
-    lua_setfield(L, -2, "setlocale");
+    wrap_function(L, "setlocale", set_locale);
     lua_pop(L, 1);
 }
 
@@ -123,12 +121,12 @@ void globals_open(lua_State *L, void *unused)
     (void)unused;
     const Runtime *runtime = runtime_of(L);
     lua_register(L, "print", print);
-    change_os(L);
     offer_modules(L, runtime);
     require_open(L);
     if (package_of(L)->role == PACKAGE_MOD) {
         library_restrict(L);
     } else {
+        change_os(L);
         collector_open(L);
     }
     views_open(L, &runtime->schemas);

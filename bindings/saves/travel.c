@@ -3,20 +3,13 @@
 #include "bindings/saves/levels.h"
 #include "bindings/values/convert.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/full_name.h"
 #include "bindings/vm/options.h"
 #include "core/value/table.h"
 
 /// @class keel.LevelOptions
 /// @field assets? string[] paths and globs, in memory for as long as the level is the current one
 /// @field prefab? string what to spawn
-
-// Pushes the name with its package.
-static const char *check_level_name(lua_State *L)
-{
-    const char *name = check_text(L, 1);
-    const char *package = vm_of(L)->name;
-    return strchr(name, ':') ? lua_pushstring(L, name) : lua_pushfstring(L, "%s:%s", package, name);
-}
 
 static KeelValue option_paths(lua_State *L, int argument, const char *name)
 {
@@ -49,7 +42,7 @@ static int l_world_level(lua_State *L)
     if (!*bare_name || strchr(bare_name, ':')) {
         raise_argument(L, 1, "a level's name cannot be empty or hold ':'");
     }
-    const char *name = check_level_name(L);
+    const char *name = push_full_name(L, check_text(L, 1));
     check_options(L, 2, NAMES);
     const char *prefab = option_text(L, 2, "prefab", NULL);
     KeelValue assets = option_paths(L, 2, "assets");
@@ -142,7 +135,7 @@ static const EntryKind travel_kind = {
 /// @return keel.Awaitable travel
 static int l_world_travel(lua_State *L)
 {
-    const char *name = check_level_name(L);
+    const char *name = push_full_name(L, check_text(L, 1));
     Runtime *runtime = runtime_of(L);
     Level *level = NULL;
     KeelError error;

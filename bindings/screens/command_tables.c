@@ -1,5 +1,6 @@
 // The draw list as tests read it.
 #include "bindings/screens/canvas.h"
+#include "bindings/vm/table_fields.h"
 
 #include <math.h>
 
@@ -23,23 +24,11 @@
 /// @field font? string
 /// @field path? string of an image, within its package
 
-static void set_number(lua_State *L, const char *name, double value)
-{
-    lua_pushnumber(L, value);
-    lua_setfield(L, -2, name);
-}
-
 static void set_unless_zero(lua_State *L, const char *name, double value)
 {
     if (value != 0) {
-        set_number(L, name, value);
+        set_number_field(L, name, value);
     }
-}
-
-static void set_text(lua_State *L, const char *name, const char *text)
-{
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, name);
 }
 
 static void set_four(lua_State *L, const char *name, const double values[4])
@@ -61,24 +50,24 @@ static void set_details(lua_State *L, const KeelDrawList *list, const KeelDrawCo
     double scale = hypot(matrix->xx, matrix->yx);
     if (kind == KEEL_DRAW_LINE) {
         KeelVec2 end = keel_matrix_apply(matrix, box.x + box.width, box.y + box.height);
-        set_number(L, "x2", end.x);
-        set_number(L, "y2", end.y);
-        set_number(L, "width", command->shape.stroke * scale);
+        set_number_field(L, "x2", end.x);
+        set_number_field(L, "y2", end.y);
+        set_number_field(L, "width", command->shape.stroke * scale);
         return;
     }
     if (kind != KEEL_DRAW_CIRCLE && kind != KEEL_DRAW_THROBBER) {
-        set_number(L, "width", box.width * scale);
-        set_number(L, "height", box.height * hypot(matrix->xy, matrix->yy));
+        set_number_field(L, "width", box.width * scale);
+        set_number_field(L, "height", box.height * hypot(matrix->xy, matrix->yy));
     }
     if (kind == KEEL_DRAW_TEXT) {
         lua_pushlstring(L, list->text.items + command->text.first_byte, command->text.byte_count);
         lua_setfield(L, -2, "text");
-        set_number(L, "size", command->text.size * scale);
-        set_text(L, "font", keel_draw_font(command->asset, command->text.font).name);
+        set_number_field(L, "size", command->text.size * scale);
+        set_text_field(L, "font", keel_draw_font(command->asset, command->text.font).name);
     } else if (kind == KEEL_DRAW_IMAGE) {
-        set_text(L, "path", keel_file_path(command->asset->file));
+        set_text_field(L, "path", keel_file_path(command->asset->file));
     } else if (kind == KEEL_DRAW_BAR) {
-        set_number(L, "fraction", command->shape.fraction);
+        set_number_field(L, "fraction", command->shape.fraction);
     } else {
         set_unless_zero(L, "radius", command->shape.radius * scale);
         set_unless_zero(L, "outline", command->shape.stroke * scale);
@@ -99,9 +88,9 @@ void push_draw_list(lua_State *L, const KeelDrawList *list)
         KeelVec2 at = keel_matrix_apply(&pen.matrix, command->box.x, command->box.y);
         double turn = command->kind == KEEL_DRAW_IMAGE ? command->image.rotation : 0;
         lua_newtable(L);
-        set_text(L, "kind", kinds[command->kind]);
-        set_number(L, "x", at.x);
-        set_number(L, "y", at.y);
+        set_text_field(L, "kind", kinds[command->kind]);
+        set_number_field(L, "x", at.x);
+        set_number_field(L, "y", at.y);
         set_unless_zero(L, "rotation", atan2(pen.matrix.yx, pen.matrix.xx) + turn);
         set_four(L, "color",
                  (double[]){pen.color.red, pen.color.green, pen.color.blue, pen.color.alpha});

@@ -5,6 +5,7 @@
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/class.h"
 #include "bindings/vm/scratch.h"
+#include "bindings/vm/table_fields.h"
 #include "core/settings/listing.h"
 
 static int free_pages(lua_State *L)
@@ -41,12 +42,6 @@ const KeelPages *push_arranged_pages(lua_State *L, KeelPageFilter filter)
     return pages;
 }
 
-static void set_text(lua_State *L, const char *name, const char *text)
-{
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, name);
-}
-
 static void set_value(lua_State *L, const char *name, KeelValue value)
 {
     push_value(L, value);
@@ -80,7 +75,7 @@ static void push_field_table(lua_State *L, const KeelSetting *setting)
     set_value(L, "value", keel_setting_value(setting));
     set_value(L, "default", field->initial);
     set_value(L, "changed", keel_boolean(keel_setting_is_changed(setting)));
-    set_text(L, "type", keel_field_type_name(field->type));
+    set_text_field(L, "type", keel_field_type_name(field->type));
     set_value(L, "min", field->min);
     set_value(L, "max", field->max);
     set_value(L, "choices", field->choices);
@@ -104,12 +99,12 @@ static void push_block_table(lua_State *L, const KeelPlacement *placement)
 {
     const KeelBlock *block = placement->block;
     lua_newtable(L);
-    set_text(L, "id", keel_block_id(block));
-    set_text(L, "name", placement->name);
-    set_text(L, "topic", placement->topic);
+    set_text_field(L, "id", keel_block_id(block));
+    set_text_field(L, "name", placement->name);
+    set_text_field(L, "topic", placement->topic);
     set_value(L, "collapsed", keel_boolean(!placement->starts_page));
     set_value(L, "changed", keel_integer((int64_t)placement->changed));
-    set_text(L, "extra", placement->extra);
+    set_text_field(L, "extra", placement->extra);
     lua_newtable(L);
     lua_Integer count = 0;
     for (size_t i = 0; i < block->schema->field_count; i++) {
@@ -132,7 +127,7 @@ void push_page_tables(lua_State *L, const KeelPages *pages)
     lua_Integer page_count = 0;
     for (size_t i = 0; i < pages->count;) {
         lua_newtable(L);
-        set_text(L, "name", pages->items[i].page);
+        set_text_field(L, "name", pages->items[i].page);
         lua_newtable(L);
         lua_Integer block_count = 0;
         do {

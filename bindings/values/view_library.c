@@ -6,18 +6,12 @@
 #include "bindings/values/view_write.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/scratch.h"
+#include "bindings/vm/wrapping.h"
 #include "core/value/table.h"
 
 #include <string.h>
 
-enum { ORIGINAL = 1 };                        // the upvalue of each table function
 enum { ITEMS = 1, COMPARISON = 2, VIEW = 3 }; // the upvalues of compare_positions
-
-// In this very frame, so that its errors read as ever. It cannot have upvalues of its own.
-static int call_original(lua_State *L)
-{
-    return lua_tocfunction(L, lua_upvalueindex(ORIGINAL))(L);
-}
 
 static KeelNode *to_table_view(lua_State *L)
 {
@@ -173,23 +167,15 @@ static int l_keel_copy(lua_State *L)
     return 1;
 }
 
-// Replaces a function of the table on top of the stack.
-static void wrap(lua_State *L, const char *name, lua_CFunction wrapper)
-{
-    lua_getfield(L, -1, name);
-    lua_pushcclosure(L, wrapper, ORIGINAL);
-    lua_setfield(L, -2, name);
-}
-
 void views_open(lua_State *L, const KeelSchemas *schemas)
 {
     struct_types_use(L, schemas);
     lua_pushglobaltable(L);
-    wrap(L, "next", next_of_any);
+    wrap_function(L, "next", next_of_any);
     lua_getfield(L, -1, "table");
-    wrap(L, "insert", table_insert);
-    wrap(L, "remove", table_remove);
-    wrap(L, "sort", table_sort);
+    wrap_function(L, "insert", table_insert);
+    wrap_function(L, "remove", table_remove);
+    wrap_function(L, "sort", table_sort);
     lua_getfield(L, -2, "keel");
     lua_pushliteral(L, "copy");
     lua_pushcfunction(L, l_keel_copy);

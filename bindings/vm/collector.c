@@ -1,5 +1,7 @@
 #include "bindings/vm/collector.h"
 
+#include "bindings/vm/wrapping.h"
+
 #include <limits.h>
 #include <math.h>
 #include <string.h>
@@ -257,12 +259,12 @@ static int collect_garbage(lua_State *L)
         return 1;
     }
     note_option(L, option);
-    return lua_tocfunction(L, lua_upvalueindex(1))(L);
+    return call_original(L);
 }
 
 void collector_open(lua_State *L)
 {
-    lua_getglobal(L, "collectgarbage");
-    lua_pushcclosure(L, collect_garbage, 1);
-    lua_setglobal(L, "collectgarbage");
+    lua_pushglobaltable(L);
+    wrap_function(L, "collectgarbage", collect_garbage);
+    lua_pop(L, 1);
 }
