@@ -1,94 +1,108 @@
 // A game that did not load has no package to watch, and perhaps no folder yet, so this polls.
 #include "host/cli/recovery.h"
 
-#include "core/base/hash.h"
-#include "core/packages/path.h"
+#include "bindings/screens/canvas.h"
+#include "host/cli/fingerprint.h"
+#include "host/cli/game.h"
 
-#include <fts.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
-
-// A lone script may lie in a folder as large as a home, so only the top of that is looked at.
-enum { POLL_MILLISECONDS = 100, LONE_SCRIPT_DEPTH = 2, PACKAGE_DEPTH = 16 };
+enum { POLL_MILLISECONDS = 100 };
 
 typedef struct SavePoll {
     uv_timer_t timer;
     Runtime *runtime;
-    LoadFailure *failure;
-    const char *path;
-    uint64_t tried;
+    Run *run;
     uint64_t seen;
 } SavePoll;
-
-static uint64_t fingerprint_file(const FTSENT *file)
-{
-    const char *name = file->fts_name;
-    if (!keel_path_has_extension(name, ".lua") && !keel_path_has_extension(name, ".ini") &&
-        file->fts_level > 0) {
-        return 0;
-    }
-    const struct stat *status = file->fts_statp;
-    uint64_t hash = keel_hash_bytes(file->fts_path, file->fts_pathlen);
-    hash = keel_hash_integer(hash + (uint64_t)status->st_size);
-    hash = keel_hash_integer(hash + (uint64_t)status->st_mtim.tv_sec);
-    return keel_hash_integer(hash + (uint64_t)status->st_mtim.tv_nsec);
-}
-
-uint64_t recovery_fingerprint(const char *path)
-{
-    char copy[PATH_MAX];
-    (void)snprintf(copy, sizeof copy, "%s", path);
-    bool is_lone = keel_path_has_extension(path, ".lua");
-    char *roots[] = {is_lone ? dirname(copy) : copy, NULL};
-    int depth = is_lone ? LONE_SCRIPT_DEPTH : PACKAGE_DEPTH;
-    FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    if (!tree) {
-        return 0;
-    }
-    uint64_t sum = 0;
-    for (FTSENT *file; (file = fts_read(tree));) {
-        if (file->fts_info == FTS_F) {
-            sum += fingerprint_file(file);
-        } else if (file->fts_level >= depth || (file->fts_level > 0 && file->fts_name[0] == '.')) {
-            fts_set(tree, file, FTS_SKIP);
-        }
-    }
-    fts_close(tree);
-    return sum;
-}
 
 // Two looks must agree, so that a file is not loaded half saved.
 static void look_for_save(uv_timer_t *timer)
 {
     SavePoll *poll = KEEL_CONTAINER(timer, SavePoll, timer);
-    uint64_t fingerprint = recovery_fingerprint(poll->path);
-    if (fingerprint != poll->tried && fingerprint == poll->seen) {
-        poll->failure->wants_retry = true;
+    uint64_t fingerprint = game_fingerprint(poll->run->path);
+    if (fingerprint != poll->run->fingerprint && fingerprint == poll->seen) {
+        poll->run->failure.wants_retry = true;
         runtime_quit(poll->runtime, 0);
     }
     poll->seen = fingerprint;
 }
 
-void recovery_wait(Host *host, Runtime *runtime, Pace pace, LoadFailure *failure, const char *path,
-                   uint64_t fingerprint)
+// Steps a runtime that shows the failure until the run is over or `wants_retry` is set.
+static void wait_for_retry(Run *run, Runtime *runtime)
 {
+    Host *host = run->host;
     FrameLoop loop;
     KeelError error;
     if (frame_loop_open(&loop, &error) != KEEL_OK) {
         output_error(&host->output, "%s", error.message);
         return;
     }
-    SavePoll poll = {.runtime = runtime, .failure = failure, .path = path};
-    poll.tried = fingerprint;
-    poll.seen = fingerprint;
+    SavePoll poll = {.runtime = runtime, .run = run, .seen = run->fingerprint};
     uv_timer_init(&loop.events, &poll.timer);
-    if (failure->is_watched) {
+    if (run->failure.is_watched) {
         uv_timer_start(&poll.timer, look_for_save, POLL_MILLISECONDS, POLL_MILLISECONDS);
     }
+    Pace pace = run->line->pace;
     pace.is_fast = pace.is_fast && pace.has_frame_limit; // or it would spin while a person reads
     frame_loop_run(&loop, runtime, &host->output, pace);
     uv_close((uv_handle_t *)&poll.timer, NULL);
     frame_loop_close(&loop);
+}
+
+void recovery_note_failure(Run *run, Runtime *runtime)
+{
+    const CommandLine *line = run->line;
+    if (!run->has_window || canvas_of(runtime)->has_window) {
+        run->size = canvas_size(runtime);
+    }
+    run->has_window |= canvas_of(runtime)->has_window;
+    keel_buffer_free(&run->report);
+    run->report.memory = run->host->memory;
+    keel_buffer_append_text(&run->report,
+                            runtime->load_failure ? runtime->load_failure : "the log says why");
+    const char *text = keel_buffer_text(&run->report);
+    run_answer_clients(run, KEEL_CONSOLE_ERROR, line->has_prompt ? "the game did not load" : text,
+                       "main");
+    bool is_batch = run->client >= 0 && !line->has_prompt;
+    run->failure = (LoadFailure){
+        .text = text,
+        .is_watched = line->pace.is_watching && !is_batch,
+        .has_console = run->server && !is_batch,
+    };
+}
+
+bool recovery_show_failure(Run *run)
+{
+    LoadFailure *failure = &run->failure;
+    bool can_recover = failure->is_watched || failure->has_console;
+    bool stays = can_recover || (run->has_window && run->client < 0);
+    if (!run->path || !(stays || run->line->screenshot_path)) {
+        return false;
+    }
+    RuntimeOptions options = run->options;
+    options.user_folder = NULL;
+    options.data_folder = NULL;
+    options.setting_overrides = (TextList){0};
+    Runtime *runtime = game_create(run->host, &options);
+    if (!runtime) {
+        return false;
+    }
+    if (runtime_load_empty_game(runtime, ".") &&
+        (!can_recover || run_admit_clients(run, runtime))) {
+        canvas_of(runtime)->size = run->size;
+        if (run->has_window || failure->is_watched) {
+            run_take_window(run, runtime, "The game did not load");
+            run->has_window = canvas_of(runtime)->has_window;
+        }
+        error_screen_show(runtime, failure);
+        if (can_recover) {
+            runtime_log(runtime, KEEL_LOG_INFO, "the game did not load; fix it and %s",
+                        failure->is_watched ? "save" : "type :reload");
+        }
+        if (stays) {
+            wait_for_retry(run, runtime);
+        }
+        run_take_screenshot(runtime, failure->wants_retry ? NULL : run->line->screenshot_path);
+    }
+    game_close(runtime);
+    return failure->wants_retry;
 }

@@ -1,13 +1,10 @@
 // Between a load that failed and the next try: the error screen, a console, and a wait for a save.
 #pragma once
 
-#include "bindings/screens/error_screen.h"
-#include "host/cli/command_line.h"
+#include "host/cli/run.h"
 
-// Changes when a script, manifest or zip of the game at `path` is saved, added or removed.
-uint64_t recovery_fingerprint(const char *path);
+// Keeps why the game did not load, and tells the client that asked for the try.
+void recovery_note_failure(Run *run, Runtime *runtime);
 
-// Steps a runtime that shows `failure` until the run is over or `wants_retry` is set. If the
-// failure is watched, that happens once the game's fingerprint is no longer the one given.
-void recovery_wait(Host *host, Runtime *runtime, Pace pace, LoadFailure *failure, const char *path,
-                   uint64_t fingerprint);
+// An empty game stands in for the one that failed. True if that is to be tried again.
+bool recovery_show_failure(Run *run);
