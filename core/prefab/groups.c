@@ -1,7 +1,7 @@
 #include "core/prefab/groups.h"
 
 #include "core/base/glob.h"
-#include "core/base/text.h"
+#include "core/prefab/group_tables.h"
 #include "core/prefab/recipe.h"
 #include "core/world/hierarchy.h"
 
@@ -43,47 +43,10 @@ typedef struct Board {
     Rule rule; // with what follows its first "/" for a text, or NULL
 } Board;
 
-static bool has_default_groups(const KeelOrigin *origin)
-{
-    if (origin->default_groups.type != KEEL_NIL) {
-        return origin->default_groups.boolean;
-    }
-    return !origin->template || !origin->template->lacks_default_groups;
-}
-
 static KeelValue list_of(const KeelOrigin *origin)
 {
     bool is_inherited = origin->active.type == KEEL_NIL && origin->template;
     return is_inherited ? origin->template->active : origin->active;
-}
-
-// Walks the named groups. One name comes again for each recipe that adds to it.
-typedef struct GroupCursor {
-    size_t table;
-    size_t pair;
-} GroupCursor;
-
-// The template's tables of groups come first, and the actor's own last.
-static size_t count_tables(const KeelOrigin *origin)
-{
-    return (origin->template ? origin->template->groups.count : 0) + 1;
-}
-
-static KeelValue table_at(const KeelOrigin *origin, size_t index)
-{
-    return index + 1 < count_tables(origin) ? origin->template->groups.items[index]
-                                            : origin->groups;
-}
-
-static bool next_group(const KeelOrigin *origin, GroupCursor *cursor, KeelPair *group)
-{
-    for (; cursor->table < count_tables(origin);
-         *cursor = (GroupCursor){.table = cursor->table + 1}) {
-        if (keel_next_pair(table_at(origin, cursor->table), &cursor->pair, group)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 // False for a plain name.
@@ -152,8 +115,8 @@ static void select_group(Board *board, KeelValue group)
 
 static void select_named_group(Board *board, const char *name)
 {
-    for (size_t i = 0; i < count_tables(board->origin); i++) {
-        KeelValue group = keel_named(table_at(board->origin, i), name);
+    for (size_t i = 0; i < keel_group_table_count(board->origin); i++) {
+        KeelValue group = keel_named(keel_group_table(board->origin, i), name);
         if (group.type != KEEL_NIL) {
             select_group(board, group);
         }
@@ -162,7 +125,7 @@ static void select_named_group(Board *board, const char *name)
 
 static void select_groups(Board *board, const char *pattern)
 {
-    if (has_default_groups(board->origin)) {
+    if (keel_has_default_groups(board->origin)) {
         select_parts(board, pattern);
     }
     if (!keel_is_glob(pattern)) {
@@ -170,7 +133,7 @@ static void select_groups(Board *board, const char *pattern)
         return;
     }
     KeelPair group;
-    for (GroupCursor cursor = {0}; next_group(board->origin, &cursor, &group);) {
+    for (KeelGroupCursor cursor = {0}; keel_next_group(board->origin, &cursor, &group);) {
         const char *name = keel_text_of(group.key);
         // Parsed each time, since a group's elements use the same glob.
         if (parse_pattern(board->switcher, pattern) ? keel_glob_matches(board->switcher->glob, name)
@@ -313,76 +276,6 @@ KeelStatus keel_groups_apply(KeelPrefabs *prefabs, KeelActor *actor, KeelActorId
     return switcher.has_failed ? KEEL_NO_MEMORY : KEEL_OK;
 }
 
-static KeelStatus check_name(const KeelOrigin *origin, const char *name, bool is_group,
-                             KeelError *error)
-{
-    bool takes_parts = origin && (!is_group || has_default_groups(origin));
-    if (keel_is_glob(name) || (takes_parts && keel_origin_part(origin, name, strlen(name)))) {
-        return KEEL_OK;
-    }
-    for (size_t i = 0; origin && is_group && i < count_tables(origin); i++) {
-        if (keel_named(table_at(origin, i), name).type != KEEL_NIL) {
-            return KEEL_OK;
-        }
-    }
-    KeelPair group;
-    KeelNearest nearest = {.wanted = name};
-    for (GroupCursor cursor = {0}; origin && is_group && next_group(origin, &cursor, &group);) {
-        keel_nearest_offer(&nearest, keel_text_of(group.key));
-    }
-    for (size_t i = 0; takes_parts && i < origin->parts.count; i++) {
-        keel_nearest_offer(&nearest, keel_text_of(origin->parts.items[i].name));
-    }
-    return keel_fail(error, KEEL_NOT_FOUND, "there is no %s '%s'%s", is_group ? "group" : "child",
-                     name, keel_nearest_hint(&nearest));
-}
-
-static KeelStatus check_rule(const KeelWorld *world, const KeelActor *actor, const char *text,
-                             KeelError *error)
-{
-    KeelStatus status = KEEL_OK;
-    while (status == KEEL_OK && actor) {
-        char head[KEEL_GLOB_LIMIT + 1];
-        size_t size = strcspn(text, "/");
-        memcpy(head, text, size);
-        head[size] = '\0';
-        status = check_name(keel_actor_origin(actor), head, true, error);
-        const KeelPart *part = keel_origin_part(keel_actor_origin(actor), head, size);
-        actor = part && text[size] ? keel_part_actor(world, part) : NULL;
-        text += size + 1;
-    }
-    return status;
-}
-
-static KeelStatus check_names(const KeelOrigin *origin, KeelValue list, bool are_groups,
-                              KeelError *error)
-{
-    KeelStatus status = KEEL_OK;
-    KeelPair item;
-    for (size_t cursor = 0; status == KEEL_OK && keel_next_pair(list, &cursor, &item);) {
-        status = check_name(origin, keel_text_of(item.value), are_groups, error);
-    }
-    return status;
-}
-
-KeelStatus keel_groups_check(const KeelWorld *world, const KeelActor *actor, KeelValue active,
-                             KeelValue groups, KeelError *error)
-{
-    const KeelOrigin *origin = keel_actor_origin(actor);
-    KeelStatus status = KEEL_OK;
-    KeelPair pair;
-    for (size_t cursor = 0; status == KEEL_OK && keel_next_pair(active, &cursor, &pair);) {
-        status = check_rule(world, actor, rule_of(pair.value).text, error);
-    }
-    for (size_t cursor = 0; status == KEEL_OK && keel_next_pair(groups, &cursor, &pair);) {
-        status = check_names(origin, keel_named(pair.value, "elements"), false, error);
-        if (status == KEEL_OK) {
-            status = check_names(origin, keel_named(pair.value, "include"), true, error);
-        }
-    }
-    return status;
-}
-
 KeelStatus keel_actor_set_active(KeelPrefabs *prefabs, KeelActor *actor, KeelValue active,
                                  KeelActorIds *switched, KeelError *error)
 {
@@ -404,35 +297,4 @@ KeelStatus keel_actor_set_active(KeelPrefabs *prefabs, KeelActor *actor, KeelVal
     }
     keel_value_assign(&origin->active, active);
     return KEEL_OK;
-}
-
-static bool add_name(KeelMemory *memory, KeelValues *names, KeelValue name)
-{
-    size_t position = 0;
-    if (keel_search_names(names->items, names->count, sizeof name, keel_text_of(name),
-                          name.string->size, &position)) {
-        return true;
-    }
-    if (!keel_array_push(memory, names, name)) {
-        return false;
-    }
-    KeelValue *place = &names->items[position];
-    memmove(place + 1, place, (names->count - 1 - position) * sizeof name);
-    *place = name;
-    return true;
-}
-
-bool keel_actor_groups(KeelMemory *memory, const KeelActor *actor, KeelValues *names)
-{
-    const KeelOrigin *origin = keel_actor_origin(actor);
-    bool is_added = true;
-    for (size_t i = 0; origin && has_default_groups(origin) && i < origin->parts.count; i++) {
-        const KeelPart *part = &origin->parts.items[i];
-        is_added &= part->kept.type != KEEL_NIL || add_name(memory, names, part->name);
-    }
-    KeelPair group;
-    for (GroupCursor cursor = {0}; origin && next_group(origin, &cursor, &group);) {
-        is_added &= add_name(memory, names, group.key);
-    }
-    return is_added;
 }

@@ -1,3 +1,4 @@
+#include "core/save/draft.h"
 #include "core/save/snapshot_values.h"
 #include "core/value/describe.h"
 #include "core/value/table.h"

@@ -1,4 +1,5 @@
 #include "core/prefab/difference.h"
+#include "core/save/draft.h"
 #include "core/save/snapshot_values.h"
 #include "core/value/table.h"
 #include "core/world/hierarchy.h"

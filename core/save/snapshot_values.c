@@ -1,5 +1,6 @@
 #include "core/save/snapshot_values.h"
 
+#include "core/save/draft.h"
 #include "core/value/codec.h"
 #include "core/value/describe.h"
 #include "core/value/set.h"
@@ -11,56 +12,6 @@
 #define PLAYER_KEY "keel:player"
 #define REF_KEY "keel:ref"
 #define PAIRS_KEY "keel:pairs"
-
-static bool draft_is_ready(KeelDraft *draft)
-{
-    if (draft->status == KEEL_OK && draft->table.type == KEEL_NIL &&
-        keel_table_new(draft->memory, &draft->table) != KEEL_OK) {
-        draft->status = keel_fail_memory(draft->error);
-    }
-    return draft->status == KEEL_OK;
-}
-
-void keel_draft_put(KeelDraft *draft, const char *name, KeelValue value)
-{
-    if (value.type == KEEL_NIL || !draft_is_ready(draft)) {
-        keel_value_release(value);
-    } else if (name) {
-        draft->status = keel_table_take_named(draft->table.node, name, value, draft->error);
-    } else {
-        draft->status = keel_table_append(draft->table.node, value, draft->error);
-    }
-}
-
-void keel_draft_put_text(KeelDraft *draft, const char *name, const char *text)
-{
-    KeelValue string = {0};
-    if (text && draft->status == KEEL_OK &&
-        keel_string_new(draft->memory, text, strlen(text), &string) != KEEL_OK) {
-        draft->status = keel_fail_memory(draft->error);
-    }
-    keel_draft_put(draft, name, string);
-}
-
-void keel_draft_put_draft(KeelDraft *draft, const char *name, KeelDraft *inner)
-{
-    KeelValue table;
-    KeelStatus status = keel_draft_finish(inner, &table);
-    if (draft->status == KEEL_OK) {
-        draft->status = status;
-    }
-    keel_draft_put(draft, name, table);
-}
-
-KeelStatus keel_draft_finish(KeelDraft *draft, KeelValue *table)
-{
-    if (draft->status != KEEL_OK) {
-        keel_value_release(draft->table);
-        draft->table = (KeelValue){0};
-    }
-    *table = draft->table;
-    return draft->status;
-}
 
 // One walk over a value, in either direction.
 typedef struct Walk {
@@ -121,7 +72,7 @@ static KeelStatus convert_node(Walk *walk, KeelValue node, KeelValue *result)
     }
     KeelPair pair;
     size_t cursor = 0;
-    while (draft_is_ready(&draft) && keel_node_next(node.node, &cursor, &pair)) {
+    while (keel_draft_is_ready(&draft) && keel_node_next(node.node, &cursor, &pair)) {
         put_converted(walk, &draft, pair.key, pair.value);
     }
     if (node.type == KEEL_SET) {
@@ -256,7 +207,7 @@ static KeelStatus unpack_pairs(Walk *walk, KeelValue packed, KeelValue *value)
 {
     KeelDraft draft = draft_of(walk);
     int64_t length = (int64_t)keel_table_length(packed.node);
-    for (int64_t i = 1; draft_is_ready(&draft) && i < length; i += 2) {
+    for (int64_t i = 1; keel_draft_is_ready(&draft) && i < length; i += 2) {
         KeelValue key = converted(walk, &draft, keel_table_get(packed.node, keel_integer(i)));
         if (key.type != KEEL_ACTOR || key.reference != KEEL_GONE_ACTOR) {
             put_converted(walk, &draft, key, keel_table_get(packed.node, keel_integer(i + 1)));

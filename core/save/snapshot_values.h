@@ -1,4 +1,5 @@
-// Values to plain data and back. For this folder only.
+// Values to plain data and back. The codec maps references too, but into bytes, and a snapshot is
+// a table that scripts read, change and write as JSON. For this folder only.
 #pragma once
 
 #include "core/prefab/tables.h"
@@ -19,19 +20,3 @@ KeelStatus keel_value_pack(KeelNumbering numbering, KeelValue value, KeelValue *
                            KeelError *error);
 KeelStatus keel_value_unpack(KeelNumbering numbering, KeelValue packed, KeelValue *value,
                              KeelError *error);
-
-// A table that is being filled. After a failure it takes nothing more, so check once, at the end.
-typedef struct KeelDraft {
-    KeelMemory *memory;
-    KeelError *error;
-    KeelStatus status;
-    KeelValue table; // nil until something is put in
-} KeelDraft;
-
-// Each takes the value, and passes over nil. A NULL name means the end of the list.
-void keel_draft_put(KeelDraft *draft, const char *name, KeelValue value);
-void keel_draft_put_text(KeelDraft *draft, const char *name, const char *text);
-void keel_draft_put_draft(KeelDraft *draft, const char *name, KeelDraft *inner);
-
-// Gives the table, or nil if nothing was put in or the draft has failed.
-KeelStatus keel_draft_finish(KeelDraft *draft, KeelValue *table);
