@@ -5,10 +5,7 @@
 #include "bindings/world/actors.h"
 #include "core/world/net_record.h"
 
-enum {
-    SAMPLES_PER_SECOND = 30,
-    BATCH_SIZE = 1024, // with one more sample, it still fits in an unreliable message
-};
+enum { SAMPLES_PER_SECOND = 30 };
 
 // Samples of one frame, which share a message.
 typedef struct Batch {
@@ -42,14 +39,18 @@ KeelMotionSent motion_sent_with_spawn(const Runtime *runtime)
     return (KeelMotionSent){.frame = runtime->clock.frame - !is_over, .is_exact = is_over};
 }
 
-static void flush(KeelConnection *connection, KeelSending sending)
+void motion_send_batch(KeelConnection *connection, KeelSending sending, KeelBuffer *message)
 {
-    Batches *batches = net_connection_state(connection, &motion_feature);
-    KeelBuffer *message = &batches->by_sending[sending].message;
     if (message->size > 0 || message->failed) {
         (void)keel_connection_send(connection, sending, message);
         keel_buffer_free(message);
     }
+}
+
+static void flush(KeelConnection *connection, KeelSending sending)
+{
+    Batches *batches = net_connection_state(connection, &motion_feature);
+    motion_send_batch(connection, sending, &batches->by_sending[sending].message);
 }
 
 static size_t gather(Runtime *runtime, KeelConnection *connection, const KeelActor *actor,
@@ -59,7 +60,7 @@ static size_t gather(Runtime *runtime, KeelConnection *connection, const KeelAct
     Batches *batches = net_connection_state(connection, &motion_feature);
     Batch *batch = &batches->by_sending[sending];
     KeelBuffer *out = &batch->message;
-    if (batch->frame != sample->frame || out->size >= BATCH_SIZE) {
+    if (batch->frame != sample->frame || out->size >= MOTION_BATCH_SIZE) {
         flush(connection, sending);
     }
     size_t size_before = out->size;

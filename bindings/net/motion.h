@@ -44,3 +44,9 @@ bool motion_read_whole(KeelReader *message, KeelMotionSample *sample);
 // Puts the replica there at once, and forgets its earlier motion. Call it after attaching or
 // detaching, and before begin_play. It runs no script.
 KeelStatus motion_place(Runtime *runtime, KeelActor *actor, const KeelMotionSample *sample);
+
+// With one more sample or report, a batch of this size still fits in an unreliable message.
+enum { MOTION_BATCH_SIZE = 1024 };
+
+// Sends and empties it, unless it is empty.
+void motion_send_batch(KeelConnection *connection, KeelSending sending, KeelBuffer *message);

@@ -5,10 +5,7 @@
 #include "bindings/world/actors.h"
 #include "core/net/steering.h"
 
-enum {
-    REPORTS_PER_SECOND = 60,
-    BATCH_SIZE = 1024, // with one more report, it still fits in an unreliable message
-};
+enum { REPORTS_PER_SECOND = 60 };
 
 // A replica that this client steers.
 typedef struct Piloted {
@@ -104,14 +101,6 @@ static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMess
                                            : receive_release(runtime, body, error);
 }
 
-static void flush(KeelConnection *server, KeelBuffer *batches, KeelSending sending)
-{
-    if (batches[sending].size > 0 || batches[sending].failed) {
-        (void)keel_connection_send(server, sending, &batches[sending]);
-        keel_buffer_free(&batches[sending]);
-    }
-}
-
 // Reports share messages, of which a server takes only so many.
 static void report(Runtime *runtime, KeelConnection *server, Piloted *piloted, KeelBuffer *batches)
 {
@@ -137,8 +126,8 @@ static void report(Runtime *runtime, KeelConnection *server, Piloted *piloted, K
     }
     keel_write_unsigned(out, piloted->id);
     keel_write_steering_report(out, &news);
-    if (out->size >= BATCH_SIZE) {
-        flush(server, batches, sending);
+    if (out->size >= MOTION_BATCH_SIZE) {
+        motion_send_batch(server, sending, &batches[sending]);
     }
 }
 
@@ -156,8 +145,8 @@ static void report_all(Runtime *runtime)
         keel_list_append(in_turn, &piloted->link);
         report(runtime, server, piloted, batches);
     }
-    flush(server, batches, KEEL_SEND_RELIABLY);
-    flush(server, batches, KEEL_SEND_UNRELIABLY);
+    motion_send_batch(server, KEEL_SEND_RELIABLY, &batches[KEEL_SEND_RELIABLY]);
+    motion_send_batch(server, KEEL_SEND_UNRELIABLY, &batches[KEEL_SEND_UNRELIABLY]);
 }
 
 static void close_piloting(Runtime *runtime)

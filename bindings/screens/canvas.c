@@ -3,6 +3,7 @@
 #include "bindings/runtime/tracing.h"
 #include "bindings/screens/layers.h"
 #include "bindings/world/component_access.h"
+#include "core/base/arithmetic.h"
 #include "core/draw/mesh.h"
 
 #include <assert.h>
@@ -108,7 +109,7 @@ bool canvas_call(Entry *entry, int slot, PushArguments push, void *context, doub
     Canvas *canvas = canvas_of(package->runtime);
     size_t count = canvas->list.commands.count;
     Scope outer = enter(canvas);
-    canvas->list.opacity *= alpha > 1 ? 1 : (alpha > 0 ? alpha : 0);
+    canvas->list.opacity *= keel_clamp(alpha, 0, 1);
     bool succeeded = entry_call(entry, slot, push, context);
     if (!succeeded) {
         keel_draw_truncate(&canvas->list, count);

@@ -1,5 +1,7 @@
 #include "core/collision/slide_contact.h"
 
+#include "core/base/arithmetic.h"
+
 #include <float.h>
 
 static double sign_of(double number)
@@ -55,8 +57,7 @@ static double time_to_enter(KeelRoundedBox box, KeelVec2 from, KeelVec2 by, Keel
         return INFINITY;
     }
     bool is_on_x = enter.x > enter.y;
-    double time = is_on_x ? enter.x : enter.y;
-    time = time > 0 ? time : 0;
+    double time = keel_greater(is_on_x ? enter.x : enter.y, 0);
     if (time >= 1 || time >= leave.x || time >= leave.y) {
         return INFINITY;
     }

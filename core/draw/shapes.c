@@ -1,5 +1,6 @@
 // Every plain shape is a rounded box, painted as runs of pixels that it covers equally. A fringe
 // of fading triangles would be smaller, but SDL's software renderer rounds vertices to pixels.
+#include "core/base/arithmetic.h"
 #include "core/draw/painter.h"
 
 #include <math.h>
@@ -26,11 +27,6 @@ typedef struct Sample {
     double run; // how many pixels from here are sure to have it
 } Sample;
 
-static double clamp_fraction(double value)
-{
-    return value < 0 ? 0 : (value > 1 ? 1 : value);
-}
-
 static double length(double x, double y)
 {
     return sqrt(x * x + y * y);
@@ -43,7 +39,7 @@ static Sample sample_shape(const Shape *shape, double x, double y)
     KeelVec2 out = {fabs(at.x) - shape->half.x + shape->radius,
                     fabs(at.y) - shape->half.y + shape->radius};
     KeelVec2 normal = {out.x > out.y, out.x <= out.y};
-    double distance = out.x > out.y ? out.x : out.y;
+    double distance = keel_greater(out.x, out.y);
     if (out.x > 0 && out.y > 0) {
         distance = length(out.x, out.y);
         normal = (KeelVec2){copysign(out.x / distance, at.x), copysign(out.y / distance, at.y)};
@@ -52,9 +48,10 @@ static Sample sample_shape(const Shape *shape, double x, double y)
     double inner = distance + shape->thickness;
     double pixel = length(normal.x * inverse->xx + normal.y * inverse->yx,
                           normal.x * inverse->xy + normal.y * inverse->yy);
-    double coverage = clamp_fraction(0.5 - distance / pixel) - clamp_fraction(0.5 - inner / pixel);
+    double coverage =
+        keel_clamp(0.5 - distance / pixel, 0, 1) - keel_clamp(0.5 - inner / pixel, 0, 1);
     double run = floor((fmin(fabs(distance), fabs(inner)) - shape->reach) / shape->step);
-    return (Sample){coverage > 0 ? coverage : 0, run > 1 ? run : 1};
+    return (Sample){keel_greater(coverage, 0), keel_greater(run, 1)};
 }
 
 static void paint_row(KeelPainter *painter, const Shape *shape, double left, double right, double y)

@@ -11,9 +11,6 @@ enum {
     KEEL_SAVE_SUMMARY_LIMIT = 16 << 10,
     KEEL_SAVE_BODY_LIMIT = 1 << 30, // expanded
 
-    // The start of a file that is always enough for keel_save_file_summary.
-    KEEL_SAVE_PREFIX_SIZE = KEEL_SAVE_HEAD_SIZE + KEEL_SAVE_SUMMARY_LIMIT,
-
     KEEL_SAVE_SLOT_LIMIT = 64, // bytes of a name
 };
 
