@@ -250,6 +250,21 @@ static int l_actor_has_tag(lua_State *L)
     return 1;
 }
 
+/// Its tags, in the order they were added.
+/// @method keel.Actor:tags
+/// @return string[] tags
+static int l_actor_tags(lua_State *L)
+{
+    const KeelActor *actor = check_actor(L, 1);
+    lua_newtable(L);
+    lua_Integer count = 0;
+    for (const KeelTagging *tagging = actor->tags; tagging; tagging = tagging->next) {
+        lua_pushstring(L, tagging->tag->spelling);
+        lua_rawseti(L, -2, ++count);
+    }
+    return 1;
+}
+
 // An inactive parent switches its children off, and another one may switch them on again.
 static void start_tree(lua_State *L, KeelActor *root, uint32_t old_flags)
 {
@@ -337,12 +352,26 @@ static int set_flag(lua_State *L, KeelActorFlag flag, bool when)
     return 0;
 }
 
+static int push_flag(lua_State *L, KeelActorFlag flag, bool when)
+{
+    lua_pushboolean(L, ((check_actor(L, 1)->flags & flag) != 0) == when);
+    return 1;
+}
+
 /// Hides it, or shows it again.
 /// @method keel.Actor:set_hidden
 /// @param hidden boolean
 static int l_actor_set_hidden(lua_State *L)
 {
     return set_flag(L, KEEL_ACTOR_HIDDEN, true);
+}
+
+/// Whether it is hidden itself, whatever its parent is.
+/// @method keel.Actor:is_hidden
+/// @return boolean is_hidden
+static int l_actor_is_hidden(lua_State *L)
+{
+    return push_flag(L, KEEL_ACTOR_HIDDEN, true);
 }
 
 /// Says whether it takes part in collision.
@@ -353,12 +382,28 @@ static int l_actor_set_collision(lua_State *L)
     return set_flag(L, KEEL_ACTOR_NO_COLLISION, false);
 }
 
+/// Whether its own collision is on.
+/// @method keel.Actor:has_collision
+/// @return boolean has_collision
+static int l_actor_has_collision(lua_State *L)
+{
+    return push_flag(L, KEEL_ACTOR_NO_COLLISION, false);
+}
+
 /// Says whether it, and its children, outlive a travel.
 /// @method keel.Actor:set_persistent
 /// @param persistent boolean
 static int l_actor_set_persistent(lua_State *L)
 {
     return set_flag(L, KEEL_ACTOR_PERSISTENT, true);
+}
+
+/// Whether it is persistent itself, whatever its parent is.
+/// @method keel.Actor:is_persistent
+/// @return boolean is_persistent
+static int l_actor_is_persistent(lua_State *L)
+{
+    return push_flag(L, KEEL_ACTOR_PERSISTENT, true);
 }
 
 /// Says who caused it, such as the pawn that fired a bullet.
@@ -410,14 +455,18 @@ static const luaL_Reg own_methods[] = {
     {"add_tag", l_actor_add_tag},
     {"remove_tag", l_actor_remove_tag},
     {"has_tag", l_actor_has_tag},
+    {"tags", l_actor_tags},
     {"attach", l_actor_attach},
     {"detach", l_actor_detach},
     {"parent", l_actor_parent},
     {"children", l_actor_children},
     {"child", l_actor_child},
     {"set_hidden", l_actor_set_hidden},
+    {"is_hidden", l_actor_is_hidden},
     {"set_collision", l_actor_set_collision},
+    {"has_collision", l_actor_has_collision},
     {"set_persistent", l_actor_set_persistent},
+    {"is_persistent", l_actor_is_persistent},
     {"set_instigator", l_actor_set_instigator},
     {"instigator", l_actor_instigator},
     {NULL, NULL},

@@ -76,9 +76,7 @@ static int l_app_window(lua_State *L)
     static const char *const options[] = {"title", "width", "height", NULL};
     check_options(L, 1, options);
     Package *package = package_of(L);
-    if (package->role == PACKAGE_MOD) {
-        raise_error(L, "a mod may not open a window; that is for the game to do");
-    }
+    check_not_mod(L, "open a window");
     const char *title = option_text(L, 1, "title", package->vm.name);
     luaL_argcheck(L, keel_text_is_utf8(title, strlen(title)), 1, "'title' must be UTF-8");
     KeelScreenSize size = canvas_size(package->runtime);
@@ -102,7 +100,7 @@ static int l_app_quit(lua_State *L)
 {
     int64_t status = lua_isnoneornil(L, 1) ? 0 : check_integer(L, 1);
     luaL_argcheck(L, status >= 0 && status <= UINT8_MAX, 1, "a status is from 0 to 255");
-    check_may_quit(L);
+    check_not_mod(L, "quit the game");
     runtime_quit(runtime_of(L), (int)status);
     return 0;
 }

@@ -53,12 +53,30 @@ static int l_clock_set_paused(lua_State *L)
     return 0;
 }
 
+/// How fast game time runs when it is not paused. On a client, that is the server's scale.
+/// @return number scale
+static int l_clock_scale(lua_State *L)
+{
+    lua_pushnumber(L, runtime_of(L)->clock.scale);
+    return 1;
+}
+
+/// Whether game time is stopped. On a client, that is for the server to say.
+/// @return boolean is_paused
+static int l_clock_is_paused(lua_State *L)
+{
+    lua_pushboolean(L, runtime_of(L)->clock.is_paused);
+    return 1;
+}
+
 static int open_clock(lua_State *L)
 {
     static const luaL_Reg functions[] = {
         {"now", l_clock_now},
         {"set_scale", l_clock_set_scale},
         {"set_paused", l_clock_set_paused},
+        {"scale", l_clock_scale},
+        {"is_paused", l_clock_is_paused},
         {NULL, NULL},
     };
     luaL_newlib(L, functions);

@@ -141,7 +141,7 @@ static int actor_get(lua_State *L)
 /// Ends the component that `get` would give, with the reason "removed".
 /// @method keel.Actor:remove
 /// @param type keel.ComponentType|string
-/// @return boolean found
+/// @return boolean removed false if it has none
 static int actor_remove(lua_State *L)
 {
     Runtime *runtime = runtime_of(L);

@@ -352,9 +352,7 @@ static int l_draw_screenshot(lua_State *L)
 {
     const char *name = check_file_name(L, 1);
     Runtime *runtime = runtime_of(L);
-    if (package_of(L)->role == PACKAGE_MOD) {
-        raise_error(L, "a mod may not write screenshots");
-    }
+    check_not_mod(L, "write screenshots");
     if (canvas_of(runtime)->is_drawing) {
         raise_error(L, "a draw callback cannot take a screenshot; use task.defer");
     }

@@ -9,7 +9,7 @@
 /// Messages between scripts and packages, on channels that are named by tags.
 /// @module messages
 
-/// @class keel.ListenOptions
+/// @class keel.ChannelOptions
 /// @field match? "exact"|"partial" a partial listener also hears the channels below its own
 
 /// @class keel.SendOptions
@@ -27,7 +27,7 @@ static bool option_is_partial(lua_State *L, int argument)
 /// `sender` is the player who sent it to the server.
 /// @param channel string
 /// @param listener fun(payload: any, channel: string, sender: keel.Player?)
-/// @param options? keel.ListenOptions
+/// @param options? keel.ChannelOptions
 /// @return keel.Handle handle
 static int l_messages_listen(lua_State *L)
 {
@@ -39,7 +39,7 @@ static int l_messages_listen(lua_State *L)
 
 /// Lets clients send to the server on a channel. The server drops what comes on any other.
 /// @param channel string
-/// @param options? keel.ListenOptions
+/// @param options? keel.ChannelOptions
 /// @return keel.Handle handle
 static int l_messages_accept(lua_State *L)
 {

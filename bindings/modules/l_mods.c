@@ -99,9 +99,7 @@ static bool is_any_loading(const Runtime *runtime)
 static Runtime *check_may_manage(lua_State *L)
 {
     const Package *caller = package_of(L);
-    if (caller->role == PACKAGE_MOD) {
-        raise_error(L, "a mod cannot load or unload mods; send the game a message instead");
-    }
+    check_not_mod(L, "load or unload mods");
     if (is_any_loading(caller->runtime)) {
         raise_error(L, "cannot load or unload a mod while an init.lua is loading; do it in "
                        "app.on_start or task.defer");
@@ -110,7 +108,7 @@ static Runtime *check_may_manage(lua_State *L)
 }
 
 /// Loads a mod and runs its `init.lua` now, and its `app.on_start` callbacks soon after. Gives nil
-/// and a message if it cannot load. For the game only.
+/// and a message if it cannot load. A mod may not.
 /// @param path string a folder or zip on the machine, as for `--mod`
 /// @return string? name, string? message
 static int l_mods_load(lua_State *L)
@@ -134,7 +132,7 @@ static int l_mods_load(lua_State *L)
 }
 
 /// Stops a mod and those that need it, and releases all that they added. Gives nil and a message
-/// if no such mod is running. For the game only.
+/// if no such mod is running. A mod may not.
 /// @param name string
 /// @return true? unloaded, string? message
 static int l_mods_unload(lua_State *L)

@@ -9,6 +9,7 @@
 #include "bindings/net/exchange.h"
 #include "bindings/net/network_private.h"
 #include "bindings/runtime/callbacks.h"
+#include "bindings/runtime/handles.h"
 #include "bindings/values/references.h"
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/options.h"
@@ -16,15 +17,6 @@
 #include "bindings/world/players.h"
 
 enum { LEAST_BANDWIDTH = 1000, MOST_BANDWIDTH = 16 << 20 };
-
-// A mod has no way out of the machine, and may not make one.
-static Runtime *check_game(lua_State *L, const char *function)
-{
-    if (package_of(L)->role == PACKAGE_MOD) {
-        raise_error(L, "only the game may call net.%s; send it a message to ask", function);
-    }
-    return runtime_of(L);
-}
 
 // A bare port may be a number.
 static const char *check_address(lua_State *L, int argument)
@@ -47,15 +39,22 @@ static size_t option_within(lua_State *L, const char *name, int64_t least, int64
     return (size_t)number;
 }
 
-/// Makes this game a server. Only the game may call it.
+/// @class keel.NetListenOptions
+/// @field password? string what a client must give
+/// @field max_players? integer how many clients, up to 1,024; 32 if left out
+/// @field bandwidth? integer bytes a second of state, for each client; 262,144 if left out
+/// @field dedicated? boolean the local player leaves
+
+/// Makes this game a server. A mod may not.
 /// @param address string|integer `"HOST:PORT"`, or a port on loopback; port 0 takes a free one
-/// @param options { password: string?, max_players: integer?, bandwidth: integer?, dedicated: boolean? }?
+/// @param options? keel.NetListenOptions
 /// @return string? address with the port that it got
-/// @return string? error
+/// @return string? message
 static int l_net_listen(lua_State *L)
 {
     static const char *const names[] = {"password", "max_players", "bandwidth", "dedicated", NULL};
-    Runtime *runtime = check_game(L, "listen");
+    check_not_mod(L, "listen for players");
+    Runtime *runtime = runtime_of(L);
     NetListenOptions options = {.address = check_address(L, 1)};
     check_options(L, 2, names);
     options.password = option_text(L, 2, "password", NULL);
@@ -72,25 +71,48 @@ static int l_net_listen(lua_State *L)
     return 1;
 }
 
-/// Begins to join a server, under a hold. The local player leaves at once. If the server does not
-/// answer or refuses, `net.on_disconnect` tells why. Only the game may call it.
+static void cancel_joining(Entry *entry)
+{
+    Runtime *runtime = entry->package->runtime;
+    const NetRun *run = &runtime->network->run;
+    if (run->joining == entry->id && !run->has_joined) {
+        net_disconnect(runtime, "cancelled");
+    }
+}
+
+static const EntryKind joining_kind = {
+    .name = "connect",
+    .class = &awaitable_class,
+    .size = sizeof(Entry),
+    .release = cancel_joining,
+};
+
+/// @class keel.NetConnectOptions
+/// @field password? string
+/// @field name? string the player's; "Player" if left out
+
+/// Joins a server, under a hold. The local player leaves at once. `:wait()` gives true once the
+/// game has joined, or nil and a message once it is standalone again. Releasing the handle before
+/// that gives up the attempt; afterwards it does nothing. A mod may not.
 /// @param address string|integer `"HOST:PORT"`, or a port on loopback
-/// @param options { password: string?, name: string? }?
-/// @return boolean? begun
-/// @return string? error
+/// @param options? keel.NetConnectOptions
+/// @return keel.Awaitable connect
 static int l_net_connect(lua_State *L)
 {
     static const char *const names[] = {"password", "name", NULL};
-    Runtime *runtime = check_game(L, "connect");
+    check_not_mod(L, "connect to a server");
+    Runtime *runtime = runtime_of(L);
     NetConnectOptions options = {.address = check_address(L, 1)};
     check_options(L, 2, names);
     options.password = option_text(L, 2, "password", NULL);
     options.name = option_text(L, 2, "name", NULL);
+    Entry *joining = registry_add(L, &joining_kind);
+    joining->file = NULL; // a reload leaves the connection alone
+    options.awaitable = joining->id;
     KeelError error;
     if (net_connect(runtime, &options, &error) != KEEL_OK) {
-        return push_failure(L, error.message);
+        awaitable_finish(runtime, options.awaitable, error.message);
     }
-    lua_pushboolean(L, true);
     return 1;
 }
 
@@ -101,11 +123,12 @@ static const char *optional_reason(lua_State *L, int argument, const char *absen
 }
 
 /// Leaves the server, or stops being one. The game is standalone when the frame ends. Harmless if
-/// it is already. Only the game may call it.
-/// @param reason string? what the other machines are told
+/// it is already. A mod may not.
+/// @param reason? string what the other machines are told
 static int l_net_disconnect(lua_State *L)
 {
-    Runtime *runtime = check_game(L, "disconnect");
+    check_not_mod(L, "disconnect the game");
+    Runtime *runtime = runtime_of(L);
     bool is_server = net_mode(runtime) == NET_SERVER;
     const char *usual = is_server ? "the server has shut down" : "the player has disconnected";
     net_disconnect(runtime, optional_reason(L, 1, usual));
@@ -114,7 +137,7 @@ static int l_net_disconnect(lua_State *L)
 
 /// On a server, ends a client's connection. The player leaves before the frame ends.
 /// @param player keel.Player
-/// @param reason string? what their `net.on_disconnect` is told
+/// @param reason? string what their `net.on_disconnect` is told
 /// @return boolean kicked false for a player who has no connection, such as the local one
 static int l_net_kick(lua_State *L)
 {
@@ -177,7 +200,7 @@ static int l_net_address(lua_State *L)
 /// @field round_trip number seconds
 
 /// Of a player's connection on a server, or, with no player, of a client's own.
-/// @param player keel.Player?
+/// @param player? keel.Player
 /// @return keel.NetStats? stats nil if there is no such connection
 static int l_net_stats(lua_State *L)
 {

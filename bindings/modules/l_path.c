@@ -29,7 +29,7 @@ static KeelPathRequest check_request(lua_State *L)
 /// @param bx integer the goal's cell
 /// @param by integer
 /// @param options? keel.PathOptions
-/// @return keel.Cell[]? cells, string? reason
+/// @return keel.Cell[]? cells, string? message
 int l_tilemap_path(lua_State *L)
 {
     (void)check_tilemap(L, 1);

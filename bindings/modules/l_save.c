@@ -11,7 +11,7 @@
 /// @field time integer when it was written, as `os.time` counts
 /// @field size integer bytes
 
-/// @class keel.ReadOptions
+/// @class keel.SaveReadOptions
 /// @field previous? boolean read the save that the slot held before its last write
 
 typedef struct Read {
@@ -112,7 +112,7 @@ static int l_save_write(lua_State *L)
 /// under way. `:wait()` gives true, or nil and a message, and then nothing has changed. Clients
 /// follow their server, and cannot read by themselves.
 /// @param slot string
-/// @param options? keel.ReadOptions
+/// @param options? keel.SaveReadOptions
 /// @return keel.Awaitable read
 static int l_save_read(lua_State *L)
 {
@@ -164,7 +164,7 @@ static int l_save_list(lua_State *L)
 
 /// Removes a save and the one before it. Writes that are under way land first.
 /// @param slot string
-/// @return boolean? removed, string? message
+/// @return true? removed, string? message
 static int l_save_remove(lua_State *L)
 {
     Saves *saves = check_may_use_saves(L);

@@ -191,16 +191,14 @@ static int l_settings_undo(lua_State *L)
 }
 
 /// Picks the file for later changes: the user's, which is the default, or the game's own. Fails
-/// for the project of a zipped game. Not for mods.
+/// for the project of a zipped game. A mod may not.
 /// @param target "user"|"project"
 /// @return true? ok, string? message
 static int l_settings_save_to(lua_State *L)
 {
     static const char *const TARGETS[] = {"user", "project", NULL};
     KeelLayer target = check_choice(L, 1, TARGETS) == 0 ? KEEL_LAYER_USER : KEEL_LAYER_PROJECT;
-    if (package_of(L)->role == PACKAGE_MOD) {
-        raise_error(L, "a mod cannot choose where settings are saved");
-    }
+    check_not_mod(L, "choose where settings are saved");
     KeelError error;
     if (keel_settings_save_to(settings_of(L), target, &error) != KEEL_OK) {
         return push_failure(L, error.message);

@@ -19,7 +19,7 @@
 /// Actors and their components. The core holds their state, and every package sees the same.
 /// @module world
 
-/// @class keel.Filter
+/// @class keel.ActorFilter
 /// @field tag? string only actors with this tag or one below it
 /// @field component? string|table only actors with a component of this type or a derived one
 
@@ -53,7 +53,7 @@ static KeelActorIds gather(lua_State *L)
 }
 
 /// How many actors there are, without inactive and state actors.
-/// @param filter? keel.Filter
+/// @param filter? keel.ActorFilter
 /// @return integer count
 static int l_world_count(lua_State *L)
 {
@@ -83,7 +83,7 @@ static int next_actor(lua_State *L)
 
 /// An iterator over the actors that match now, oldest first. It skips those that are destroyed
 /// meanwhile, and does not reach new ones.
-/// @param filter? keel.Filter
+/// @param filter? keel.ActorFilter
 /// @return fun(): keel.Actor? iterator
 static int l_world_each(lua_State *L)
 {

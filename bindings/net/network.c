@@ -1,5 +1,6 @@
 #include "bindings/loading/holds.h"
 #include "bindings/net/network_private.h"
+#include "bindings/runtime/handles.h"
 #include "bindings/world/component_access.h"
 #include "bindings/world/players.h"
 
@@ -188,6 +189,7 @@ KeelStatus net_connect(Runtime *runtime, const NetConnectOptions *options, KeelE
     }
     memcpy(runtime->network->identity.name, name, strlen(name) + 1);
     runtime->network->run.quits_if_refused = options->quits_if_refused;
+    runtime->network->run.joining = options->awaitable;
     components_set_machine(runtime, KEEL_MACHINE_CLIENT);
     players_dismiss_me(runtime);
     hold_while_joining(runtime);
@@ -221,6 +223,7 @@ static void become_standalone(Runtime *runtime)
     } else if (ended.mode == NET_CLIENT) {
         net_log(runtime, KEEL_LOG_INFO, "disconnected: %s", reason.message);
     }
+    awaitable_finish(runtime, ended.joining, reason.message);
     registry_release(registry_find(runtime, ended.hold, &hold_kind));
     if (!runtime->is_quitting && net_mode(runtime) == NET_STANDALONE) {
         players_restore_me(runtime);

@@ -75,6 +75,7 @@ typedef struct NetConnectOptions {
     const char *password;
     const char *name;
     bool quits_if_refused; // with status 1, whatever keeps it from joining
+    KeelHandle awaitable;  // is finished once it has joined, or is standalone again
     const KeelTransport *transport;
 } NetConnectOptions;
 

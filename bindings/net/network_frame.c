@@ -2,6 +2,7 @@
 #include "bindings/loading/holds.h"
 #include "bindings/net/network_private.h"
 #include "bindings/net/roster.h"
+#include "bindings/runtime/handles.h"
 #include "bindings/world/players.h"
 
 static void see_off(Runtime *runtime, KeelConnection *connection)
@@ -85,6 +86,7 @@ static void follow_server(Runtime *runtime)
     run->has_joined = true;
     roster_announce(runtime);
     if (was_joining) {
+        awaitable_finish(runtime, run->joining, NULL);
         registry_release(registry_find(runtime, run->hold, &hold_kind));
     }
 }

@@ -35,6 +35,7 @@ typedef struct NetRun {
     bool trusts_names;
 
     KeelHandle hold;
+    KeelHandle joining; // the awaitable of net.connect
     bool quits_if_refused;
     bool has_joined;
 } NetRun;

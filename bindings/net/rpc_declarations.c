@@ -10,7 +10,7 @@
 /// @class keel.RpcDeclaration
 /// @field to "server"|"client"|"multicast" "client" is the machine of the actor's owner
 /// @field reliable? boolean whether it arrives once and in order; if not, it may be lost
-/// @field validate? fun(self: any, ...: any): boolean, "kick"? for "server": whether it may run
+/// @field validate? fun(self: any, ...: any): (boolean, "kick"?) for "server": whether it may run
 
 const char *const RPC_TARGET_NAMES[] = {
     [KEEL_CALL_PLAIN] = "plain",

@@ -94,6 +94,31 @@ void handle_complete(lua_State *L, Entry *entry, int count)
     tasks_wake(entry->package->runtime, &entry->waiters);
 }
 
+typedef struct Outcome {
+    Entry *entry;
+    const char *failure;
+} Outcome;
+
+static void complete(lua_State *L, void *context)
+{
+    const Outcome *outcome = context;
+    if (outcome->failure) {
+        push_failure(L, outcome->failure);
+    } else {
+        lua_pushboolean(L, true);
+    }
+    handle_complete(L, outcome->entry, lua_gettop(L));
+}
+
+void awaitable_finish(Runtime *runtime, KeelHandle id, const char *failure)
+{
+    Outcome outcome = {registry_find(runtime, id, NULL), failure};
+    if (outcome.entry) {
+        vm_call(&outcome.entry->package->vm, complete, &outcome);
+        registry_release(registry_find(runtime, id, NULL));
+    }
+}
+
 static bool is_valid(lua_State *L, const Handle *handle)
 {
     if (handle->kind) {

@@ -38,5 +38,9 @@ void *check_entry_or_released(lua_State *L, int argument, const EntryKind *kind)
 // entry lives on until it is released; its handle keeps the results even then.
 void handle_complete(lua_State *L, Entry *entry, int count);
 
+// Completes an awaitable with true, or with nil and `failure`, and releases it. Harmless if it is
+// gone. It does not raise.
+void awaitable_finish(Runtime *runtime, KeelHandle id, const char *failure);
+
 // The binding of handle:release(), for functions that mean the same.
 int l_handle_release(lua_State *L);

@@ -95,10 +95,10 @@ Runtime *runtime_of(lua_State *L)
     return package_of(L)->runtime;
 }
 
-void check_may_quit(lua_State *L)
+void check_not_mod(lua_State *L, const char *action)
 {
     if (package_of(L)->role == PACKAGE_MOD) {
-        raise_error(L, "a mod cannot quit the game; send the game a message instead");
+        raise_error(L, "a mod cannot %s; send the game a message instead", action);
     }
 }
 

@@ -51,8 +51,8 @@ static inline Package *package_of_vm(Vm *vm)
 Package *package_of(lua_State *L);
 Runtime *runtime_of(lua_State *L);
 
-// Raises if the caller is a mod.
-void check_may_quit(lua_State *L);
+// Raises if the caller is a mod. `action` completes "a mod cannot".
+void check_not_mod(lua_State *L, const char *action);
 
 // NULL unless a running package has that name.
 Package *package_find(const Runtime *runtime, const char *name, size_t size);

@@ -60,31 +60,6 @@ static void release_by_id(const Runtime *runtime, KeelHandle id)
     registry_release(registry_find(runtime, id, NULL));
 }
 
-typedef struct Outcome {
-    Entry *entry;
-    const char *failure;
-} Outcome;
-
-static void complete(lua_State *L, void *context)
-{
-    const Outcome *outcome = context;
-    if (outcome->failure) {
-        push_failure(L, outcome->failure);
-    } else {
-        lua_pushboolean(L, true);
-    }
-    handle_complete(L, outcome->entry, lua_gettop(L));
-}
-
-void awaitable_finish(Runtime *runtime, KeelHandle id, const char *failure)
-{
-    Outcome outcome = {registry_find(runtime, id, NULL), failure};
-    if (outcome.entry) {
-        vm_call(&outcome.entry->package->vm, complete, &outcome);
-        release_by_id(runtime, id);
-    }
-}
-
 void passage_release(Entry *entry)
 {
     Passage *passage = (Passage *)entry;

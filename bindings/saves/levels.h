@@ -57,9 +57,6 @@ bool levels_are_led(const Runtime *runtime);
 // KEEL_NOT_FOUND suggests the nearest. `name` has its package.
 KeelStatus level_find(const Runtime *runtime, const char *name, Level **level, KeelError *error);
 
-// Ends an awaitable with `true`, or with `nil, failure`. Harmless on one that has ended.
-void awaitable_finish(Runtime *runtime, KeelHandle id, const char *failure);
-
 // The `release` of a passage's kind, or part of it.
 void passage_release(Entry *entry);
 

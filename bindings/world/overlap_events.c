@@ -16,7 +16,7 @@ typedef struct Overlaps {
     KeelActorIds found;                          // by actor:overlaps
 } Overlaps;
 
-/// @class keel.OverlapOptions: keel.Filter
+/// @class keel.OverlapOptions: keel.ActorFilter
 /// @field into? keel.Actor[] a list to refill, so that the query makes no garbage
 
 /// The actors whose shapes overlap its own, oldest first. Touching is not overlapping.

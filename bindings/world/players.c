@@ -152,7 +152,7 @@ static int player_pawn(lua_State *L)
 /// Makes the actor this player's pawn, and takes it from any other player. With nil, the player
 /// has none. A player owns a pawn with `net` until they leave it.
 /// @method keel.Player:possess
-/// @param actor keel.Actor?
+/// @param actor? keel.Actor
 static int player_possess(lua_State *L)
 {
     KeelPlayer *player = check_player(L, 1);

@@ -95,7 +95,7 @@ function test_a_mod_cannot_open_or_close_the_network()
   ]]
   local result =
     support.run { "run", game, "--headless", "--mod", write_mod("name = spy\n", script) }
-  lu.assertEquals(select(2, result.stdout:gsub("only the game may call", "")), 3)
+  lu.assertEquals(select(2, result.stdout:gsub("a mod cannot", "")), 3)
 end
 
 function test_a_mod_can_be_checked_with_a_game_that_listens_as_it_loads()

@@ -1,12 +1,12 @@
 -- The palette and measures that Keel's own screens share.
 
----@alias keel.ThemeColor number[] red, green, blue and, if it is not opaque, alpha
+---@alias theme.Color number[] red, green, blue and, if it is not opaque, alpha
 
 local theme = {}
 
 ---@param rgb integer as 0xRRGGBB
 ---@param alpha? number
----@return keel.ThemeColor
+---@return theme.Color
 local function hex(rgb, alpha)
   return { (rgb >> 16) / 255, (rgb >> 8 & 255) / 255, (rgb & 255) / 255, alpha }
 end
@@ -34,7 +34,7 @@ theme.space = { tight = 4, small = 8, medium = 16, large = 24 }
 theme.radius = 6
 
 --- Draws in a colour of the palette from here on.
----@param color keel.ThemeColor
+---@param color theme.Color
 ---@param opacity? number
 function theme.use(color, opacity)
   keel.draw.color(color[1], color[2], color[3], (color[4] or 1) * (opacity or 1))

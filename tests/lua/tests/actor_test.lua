@@ -72,6 +72,23 @@ function TestActor.test_names_tags_and_paths()
   lu.assertEquals({ world.find "room", world.count() }, { twin, 1 })
 end
 
+function TestActor.test_what_can_be_set_can_be_read()
+  local actor = world.spawn { tags = { "Team.Red" } }
+  local function flags()
+    return { actor:is_hidden(), actor:has_collision(), actor:is_persistent() }
+  end
+  lu.assertEquals(flags(), { false, true, false })
+  actor:set_hidden(true)
+  lu.assertEquals(flags(), { true, true, false })
+  actor:set_collision(false)
+  lu.assertEquals(flags(), { true, false, false })
+  actor:set_persistent(true)
+  lu.assertEquals(flags(), { true, false, true })
+  actor:add_tag "Boss"
+  lu.assertEquals(actor:tags(), { "Team.Red", "Boss" })
+  lu.assertEquals(world.spawn({}):tags(), {})
+end
+
 function TestActor.test_a_stale_actor_never_becomes_another_and_names_itself()
   local gone = world.spawn { name = "hero" }
   gone:destroy()

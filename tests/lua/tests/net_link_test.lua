@@ -45,7 +45,7 @@ function test_a_game_is_standalone_until_it_listens()
   net.disconnect()
   lu.assertEquals(net.listen(7000), "127.0.0.1:7000")
   lu.assertEquals({ net.mode(), net.is_server() }, { "server", true })
-  local _, problem = net.connect(7000)
+  local _, problem = net.connect(7000):wait()
   lu.assertStrContains(problem, "a server already")
   local ann = testing.client "ann"
   lu.assertEquals({ ann:eval "return keel.net.mode(), keel.net.is_server()" }, { "client", false })
@@ -59,7 +59,7 @@ function test_bad_arguments_are_named()
   assert_refused("player expected", net.kick, "ann")
   lu.assertStrContains(select(2, net.listen "nowhere:"), "port")
   lu.assertStrContains(select(2, net.listen(0, { password = ("x"):rep(256) })), "255 bytes")
-  lu.assertStrContains(select(2, net.connect(1, { name = "a\nb" })), "control characters")
+  lu.assertStrContains(select(2, net.connect(1, { name = "a\nb" }):wait()), "control characters")
   lu.assertEquals(net.mode(), "standalone")
   lu.assertEquals(ids(), { "local" })
 end
@@ -233,10 +233,10 @@ function test_a_client_can_try_again_from_on_disconnect()
   net.on_disconnect(function(reason)
     table.insert(reasons, reason)
     if #reasons == 1 then
-      assert(net.connect(2))
+      net.connect(2)
     end
   end)
-  lu.assertTrue(net.connect(1))
+  net.connect(1)
   lu.assertEquals({ net.mode(), #loading.holds(), #players.list() }, { "client", 1, 0 })
   settle()
   lu.assertEquals(
@@ -244,6 +244,41 @@ function test_a_client_can_try_again_from_on_disconnect()
     { "no server answers at 127.0.0.1:1", "no server answers at 127.0.0.1:2" }
   )
   lu.assertEquals({ net.mode(), #loading.holds(), ids() }, { "standalone", 0, { "local" } })
+end
+
+function test_a_failed_connect_is_awaited_and_can_be_repeated()
+  for port = 1, 2 do
+    local attempt = net.connect(port)
+    lu.assertTrue(attempt:is_valid())
+    lu.assertEquals({ attempt:wait() }, { nil, "no server answers at 127.0.0.1:" .. port })
+    lu.assertEquals({ net.mode(), attempt:is_valid(), ids() }, { "standalone", false, { "local" } })
+  end
+end
+
+function test_releasing_a_connect_gives_it_up()
+  net.listen(7000)
+  local ann = testing.client "ann"
+  ann:disconnect()
+  settle()
+  ann:eval "attempt = keel.net.connect(7000, { name = 'ann' }); attempt:release()"
+  settle()
+  lu.assertEquals({ ann:eval "return attempt:wait()" }, { nil, "cancelled" })
+  lu.assertEquals({ ann:eval "return keel.net.mode(), #keel.loading.holds()" }, { "standalone", 0 })
+  lu.assertEquals(ids(), { "local" })
+end
+
+function test_a_connect_gives_true_or_the_refusal_and_outlasts_its_handle()
+  net.listen(7000, { password = "sesame" })
+  local ann = testing.client("ann", { may_fail = true })
+  ann:eval "attempt = keel.net.connect(7000, { name = 'ann' })"
+  settle()
+  lu.assertStrContains(select(2, ann:eval "return attempt:wait()"), "password")
+  ann:eval "attempt = keel.net.connect(7000, { name = 'ann', password = 'sesame' })"
+  settle()
+  ann:eval "attempt:release()"
+  settle()
+  lu.assertEquals({ ann:eval "return attempt:wait(), keel.net.mode()" }, { true, "client" })
+  lu.assertEquals(#ids(), 2)
 end
 
 function test_scripts_can_kick_and_disconnect_from_the_players_callbacks()

@@ -233,6 +233,13 @@ function TestClock.test_a_scale_changes_game_time_but_not_frames()
   lu.assertEquals(steps, { [0.5 / 60] = true })
 end
 
+function TestClock.test_the_scale_and_the_pause_can_be_read()
+  lu.assertEquals({ clock.scale(), clock.is_paused() }, { 1, false })
+  clock.set_scale(2)
+  clock.set_paused(true)
+  lu.assertEquals({ clock.scale(), clock.is_paused() }, { 2, true })
+end
+
 function TestClock.test_a_pause_stops_timed_waits_only()
   local log, note = recorder()
   clock.set_paused(true)

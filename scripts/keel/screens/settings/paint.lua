@@ -193,7 +193,7 @@ local function paint_footer(view)
 end
 
 ---@param item SettingsItem
----@return string text, keel.ThemeColor tint
+---@return string text, theme.Color tint
 local function help_for(item)
   if model.refusal then
     return model.refusal, color.danger

@@ -20,7 +20,7 @@ function shapes.printable(text)
 end
 
 ---@param box SettingsBox
----@param color keel.ThemeColor
+---@param color theme.Color
 ---@param outline? number
 function shapes.plate(box, color, outline)
   theme.use(color)
@@ -30,7 +30,7 @@ end
 --- One line, centred on the box's height and cut to its width.
 ---@param text string
 ---@param box SettingsBox
----@param color keel.ThemeColor
+---@param color theme.Color
 ---@param options table as for draw.text
 ---@return number width
 function shapes.label(text, box, color, options)
@@ -86,7 +86,7 @@ local ICONS = {
 
 ---@param name string
 ---@param box SettingsBox
----@param color keel.ThemeColor
+---@param color theme.Color
 function shapes.icon(name, box, color)
   local x, y, unit = box.x + box.w / 2, box.y + box.h / 2, box.h / 30
   local options = { width = math.max(1.5, 1.8 * unit) }

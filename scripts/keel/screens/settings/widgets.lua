@@ -54,7 +54,7 @@ end
 ---@param name string
 ---@param box SettingsBox
 ---@param hover? number
----@param tint? keel.ThemeColor
+---@param tint? theme.Color
 function widgets.icon_button(name, box, hover, tint)
   local is_hovered = hover and layout.contains(box, hover, box.y)
   if is_hovered then
