@@ -10,8 +10,9 @@
 #include "core/world/names.h"
 
 /// The table that holds a component type's methods. Keel calls `init`, `post_load`, `begin_play`,
-/// `tick(dt)`, `on_overlap(other)`, `on_overlap_end(other)`, `end_play(reason)` and `on_reload`, if
-/// it has them.
+/// `tick(dt)`, `on_overlap(other)`, `on_overlap_end(other)`, `draw`, `end_play(reason)` and
+/// `on_reload`, if it has them. For the network it calls `on_rep_FIELD(old)`,
+/// `net_priority(player)` and `net_dormant(player)`.
 /// @class keel.ComponentType: keel.Component
 /// @field super keel.ComponentType the type that it extends, if any
 

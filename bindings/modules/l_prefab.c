@@ -34,7 +34,7 @@
 /// @field components? table<string, table> fields, by the name of the type
 /// @field children? table<string, keel.Recipe>
 /// @field overrides? table<string, any> values by path, such as `"chest/Loot.items[1].count"`
-/// @field groups? table<string, { elements: string[]?, include: string[]? }>
+/// @field groups? table<string, keel.Group>
 /// @field default_groups? boolean false keeps children from being groups of their own
 /// @field active? string[] names and globs of groups; `!glob` takes away
 /// @field prefab? string what a child or a spawn is an instance of
@@ -42,6 +42,11 @@
 /// @field append? table<string, any[]> items to add to lists, by path; not in a spawn
 /// @field parent? keel.Actor only in a spawn
 /// @field instigator? keel.Actor only in a spawn
+
+/// Children of a prefab that are active together.
+/// @class keel.Group
+/// @field elements? string[] its children
+/// @field include? string[] other groups that it activates, by name or glob
 
 /// How an actor is replicated.
 /// @class keel.NetOptions
@@ -146,7 +151,7 @@ static int compare_names(const void *a, const void *b)
 }
 
 /// The full names of every package's prefabs, in order.
-/// @param filter? { tag: string?, component: any } what a prefab's root must have
+/// @param filter? keel.ActorFilter what a prefab's root must have
 /// @return string[] names
 static int l_prefab_list(lua_State *L)
 {
