@@ -126,6 +126,16 @@ static size_t last_line(const KeelIni *ini, const Place *place,
     return number;
 }
 
+static bool has_only_comments(const KeelIni *ini)
+{
+    for (size_t i = 0; i < ini->lines.count; i++) {
+        if (ini->lines.items[i].kind != KEEL_INI_BLANK) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool insert_and_free(KeelIni *ini, size_t index, KeelBuffer *text, const char *end)
 {
     bool done = !text->failed && insert_line(ini, index, keel_buffer_text(text), text->size, end);
@@ -192,6 +202,8 @@ KeelStatus keel_ini_set(KeelIni *ini, const char *section, const char *key, cons
     place_close(&place);
     if (entry > 0) {
         done = done && rewrite_entry(ini, entry - 1, value, size);
+    } else if (*section == '\0' && has_only_comments(ini)) {
+        done = done && add_entry(ini, count, key, value, size);
     } else if (section_end > 0 || *section == '\0') {
         done = done && add_entry(ini, section_end, key, value, size);
     } else {

@@ -176,6 +176,12 @@ function test_enable_and_disable_keep_the_rest_of_the_file()
   assert_fails(mods(folder, "disable", "wether"), "did you mean 'weather'?")
 end
 
+function test_a_new_list_starts_with_its_explanation()
+  local folder = home_with_weather()
+  assert_says(mods(folder, "disable", "raid"), "disabled raid\n")
+  lu.assertStrMatches(support.read_file(folder .. "/user/mods.ini"), ";[^\n]*\nraid = off\n")
+end
+
 function test_the_stored_list_reads_and_a_senseless_line_is_named()
   local folder = home_with_weather()
   local text = support.read_file "tests/fixtures/mods.ini" .. "weather\nfog = maybe\n"
