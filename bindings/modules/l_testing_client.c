@@ -127,7 +127,11 @@ static int pack_setup(lua_State *L)
 static void push_setup(lua_State *L, int argument)
 {
     lua_pushcfunction(L, pack_setup);
-    option_push(L, argument, "setup", LUA_TNONE);
+    if (option_push(L, argument, "setup", LUA_TNONE) && !lua_isfunction(L, -1) &&
+        lua_type(L, -1) != LUA_TSTRING) {
+        raise_argument(L, argument, "option 'setup': string or function expected, got %s",
+                       luaL_typename(L, -1));
+    }
     lua_call(L, 1, 1);
 }
 

@@ -73,7 +73,7 @@ static void check_keys_on_top(lua_State *L, const char *name)
         KeelError error;
         const char *key = lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : "";
         if (find_choice(key, keys, &error) < 0) {
-            raise_argument(L, 1, "rpc '%s': the key %s", name, error.message);
+            raise_argument(L, 1, "rpc '%s': unknown option: %s", name, error.message);
         }
     }
 }

@@ -134,7 +134,7 @@ static KeelStatus check_globs(KeelValue value, KeelRecipeKind kind, KeelError *e
 static KeelStatus check_group(KeelValue group, KeelRecipeKind kind, KeelError *error)
 {
     const char *what = "{ elements = { ... }, include = { ... } }";
-    KeelStatus status = check_table(group, what, check_globs, kind, error);
+    KeelStatus status = check_table(group, what, NULL, kind, error);
     KeelPair pair;
     for (size_t cursor = 0; status == KEEL_OK && keel_next_pair(group, &cursor, &pair);) {
         KeelNearest nearest = {.wanted = keel_text_of(pair.key)};
@@ -145,7 +145,7 @@ static KeelStatus check_group(KeelValue group, KeelRecipeKind kind, KeelError *e
                              keel_nearest_hint(&nearest));
         }
     }
-    return status;
+    return status == KEEL_OK ? check_table(group, what, check_globs, kind, error) : status;
 }
 
 static KeelStatus check_groups(KeelValue value, KeelRecipeKind kind, KeelError *error)
