@@ -174,22 +174,13 @@ static int list_modules(lua_State *L)
 static int open_module(lua_State *L)
 {
     const char *name = check_text(L, 1);
-    for (const Module *const *module = runtime_of(L)->options.modules; *module; module++) {
-        if ((*module)->open && strcmp((*module)->name, name) == 0) {
-            luaL_requiref(L, lua_pushfstring(L, "keel.%s", name), (*module)->open, false);
-            return 1;
-        }
-    }
-    return 0;
+    return push_module(L, runtime_of(L), name) ? 1 : 0;
 }
 
 static int print_to_client(lua_State *L)
 {
-    push_joined_arguments(L, "\t");
-    lua_pushliteral(L, "\n");
-    lua_concat(L, 2);
     size_t size = 0;
-    const char *text = lua_tolstring(L, -1, &size);
+    const char *text = push_printed_line(L, &size);
     const Console *console = console_of(package_of_vm(vm_of(L))->runtime);
     KeelConsoleClient client = (KeelConsoleClient)lua_tointeger(L, lua_upvalueindex(1));
     if (client == 0) {

@@ -210,7 +210,7 @@ void asset_objects_sweep(Runtime *runtime, AssetSweep *sweep, const KeelAssets *
 {
     size_t bytes = assets->unclaimed_bytes;
     if (bytes >= SWEEP_BYTES) {
-        double now = keel_clock_seconds(&runtime->clock, runtime->clock.now[KEEL_UNSCALED]);
+        double now = keel_clock_unscaled_time(&runtime->clock);
         if (bytes >= sweep->least_bytes + SWEEP_BYTES ||
             now >= sweep->started_at + SWEEP_REPEAT_SECONDS) {
             *sweep = (AssetSweep){sweep->number + 1, now, bytes};

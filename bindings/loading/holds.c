@@ -20,7 +20,7 @@ Holds *holds_of(const Runtime *runtime)
 
 double holds_now(const Runtime *runtime)
 {
-    return keel_clock_seconds(&runtime->clock, runtime->clock.now[KEEL_UNSCALED]);
+    return keel_clock_unscaled_time(&runtime->clock);
 }
 
 int push_progress(lua_State *L, double progress)

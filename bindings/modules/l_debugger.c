@@ -1,6 +1,7 @@
 #include "bindings/input/events.h"
 #include "bindings/loading/bundles.h"
 #include "bindings/modules/modules.h"
+#include "bindings/runtime/globals.h"
 #include "bindings/runtime/handles.h"
 #include "bindings/screens/canvas.h"
 #include "bindings/screens/layers.h"
@@ -253,12 +254,7 @@ static void prepare_state(lua_State *L)
         {"show", show},
         {NULL, NULL},
     };
-    if (package_of(L)->role == PACKAGE_BUILTIN) {
-        luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-        luaL_newlib(L, functions);
-        lua_setfield(L, -2, "screens.debugger_natives");
-        lua_pop(L, 1);
-    }
+    offer_natives(L, "screens.debugger_natives", functions);
 }
 
 static bool take_shortcut(Runtime *runtime, const KeelEvent *event)

@@ -241,7 +241,7 @@ static int l_draw_throbber(lua_State *L)
     const KeelClock *clock = &runtime_of(L)->clock;
     KeelDrawCommand command = {.kind = KEEL_DRAW_THROBBER, .box = check_point(L, 1)};
     command.shape.radius = check_length(L, 3);
-    command.shape.fraction = fmod(keel_clock_seconds(clock, clock->now[KEEL_UNSCALED]), 1);
+    command.shape.fraction = fmod(keel_clock_unscaled_time(clock), 1);
     return add(L, command);
 }
 

@@ -94,6 +94,18 @@ void features_leave(Runtime *runtime, KeelConnection *connection)
     net_member_of(connection)->has_joined = false;
 }
 
+static KeelStatus deliver(Runtime *runtime, const NetFeature *feature, KeelSessionEvent *event,
+                          KeelError *error)
+{
+    bool is_from_client = net_mode(runtime) == NET_SERVER;
+    const char *objection = is_from_client ? feature->only_a_server : feature->only_a_client;
+    if (objection) {
+        return keel_fail(error, KEEL_DAMAGED, "only a %s %s", is_from_client ? "server" : "client",
+                         objection);
+    }
+    return feature->receive(runtime, event->connection, event->message, &event->body, error);
+}
+
 KeelStatus features_receive(Runtime *runtime, KeelSessionEvent *event, KeelError *error)
 {
     if (event->message >= KEEL_MESSAGE_TRAVEL) {
@@ -103,8 +115,7 @@ KeelStatus features_receive(Runtime *runtime, KeelSessionEvent *event, KeelError
         const NetFeature *feature = net_features[i];
         if (feature->receive && event->message >= feature->first_kind &&
             event->message <= feature->last_kind) {
-            return feature->receive(runtime, event->connection, event->message, &event->body,
-                                    error);
+            return deliver(runtime, feature, event, error);
         }
     }
     return keel_fail(error, KEEL_DAMAGED, "a message is of the unknown kind %d", event->message);

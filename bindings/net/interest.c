@@ -50,11 +50,6 @@ static KeelConnection *connection_of(const KeelHolding *holding)
     return ((const Audience *)holding->audience)->connection;
 }
 
-static double now_of(const Runtime *runtime)
-{
-    return keel_clock_seconds(&runtime->clock, runtime->clock.now[KEEL_UNSCALED]);
-}
-
 // ---- What the core asks for
 
 static void note(KeelInterest *core, KeelNetActor *net)
@@ -232,7 +227,7 @@ bool interest_report(const Runtime *runtime, const KeelConnection *connection,
             .is_dormant = keel_holding_is_dormant(holding),
             .is_relevant = holding->is_relevant,
             .is_behind = holding->is_behind,
-            .seconds_since_sent = now_of(runtime) - holding->sent_at,
+            .seconds_since_sent = keel_clock_unscaled_time(&runtime->clock) - holding->sent_at,
         };
     }
     return holding != NULL;
@@ -282,7 +277,8 @@ static void serve_all(Runtime *runtime)
         return;
     }
     interest->types.count = 0;
-    keel_interest_begin_round(&interest->core, now_of(runtime), *relevancy_settings(runtime));
+    keel_interest_begin_round(&interest->core, keel_clock_unscaled_time(&runtime->clock),
+                              *relevancy_settings(runtime));
     for (KeelConnection *client = NULL; (client = net_next_connection(runtime, client));) {
         Audience *audience = audience_of(client);
         audience->gathered = 0;

@@ -15,13 +15,7 @@ static bool has_stopped_untold(const Mod *mod)
 static void abridge_reason(const Mod *mod, char reason[REASON_SIZE])
 {
     const char *whole = mod->reason ? mod->reason : "";
-    size_t size = strcspn(whole, "\n");
-    size = size < REASON_SIZE ? size : REASON_SIZE - 1;
-    while (!keel_text_is_utf8(whole, size)) {
-        size--;
-    }
-    memcpy(reason, whole, size);
-    reason[size] = '\0';
+    keel_text_copy_fitting(reason, REASON_SIZE, whole, strcspn(whole, "\n"));
 }
 
 static void count_stops_as_told(Runtime *runtime)
@@ -91,9 +85,6 @@ static KeelStatus receive_stop(Runtime *runtime, KeelConnection *connection, Kee
                                KeelReader *body, KeelError *error)
 {
     (void)kind;
-    if (net_player_of(connection)) {
-        return keel_fail(error, KEEL_DAMAGED, "only a server stops mods");
-    }
     char name[NAME_SIZE];
     char cause[REASON_SIZE];
     keel_read_text(body, name, sizeof name);
@@ -120,5 +111,6 @@ const NetFeature mod_stops_feature = {
     .first_kind = KEEL_MESSAGE_MOD_STOPPED,
     .last_kind = KEEL_MESSAGE_MOD_STOPPED,
     .receive = receive_stop,
+    .only_a_server = "stops mods",
     .send = tell_of_stops,
 };

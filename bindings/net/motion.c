@@ -124,9 +124,6 @@ static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMess
 {
     (void)connection;
     (void)kind;
-    if (net_mode(runtime) != NET_CLIENT) {
-        return keel_fail(error, KEEL_DAMAGED, "only a server sends motion");
-    }
     KeelMotionSample sample = {.frame = keel_read_frame(body)};
     sample.is_exact = keel_read_flag(body);
     while (keel_reader_has_more(body)) {
@@ -163,6 +160,7 @@ const NetFeature motion_feature = {
     .first_kind = KEEL_MESSAGE_MOTION,
     .last_kind = KEEL_MESSAGE_MOTION,
     .receive = receive,
+    .only_a_server = "sends motion",
     .send = send_batches,
 };
 

@@ -3,6 +3,7 @@
 #include "bindings/runtime/handles.h"
 #include "bindings/world/component_access.h"
 #include "bindings/world/players.h"
+#include "core/net/net_actor.h"
 
 #include <stdio.h>
 
@@ -52,6 +53,13 @@ KeelConnection *net_connection_of(const Runtime *runtime, const KeelPlayer *play
         connection = net_next_connection(runtime, connection);
     }
     return connection;
+}
+
+KeelConnection *net_connection_of_owner(const Runtime *runtime, const KeelNetActor *net)
+{
+    KeelReference owner = keel_net_owning_player(&runtime->world->core, net);
+    const KeelPlayer *player = keel_players_get(runtime_players(runtime), owner);
+    return player ? net_connection_of(runtime, player) : NULL;
 }
 
 KeelPlayer *net_player_of(const KeelConnection *connection)

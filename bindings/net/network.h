@@ -3,6 +3,7 @@
 
 #include "bindings/runtime/runtime.h"
 #include "core/net/connection.h"
+#include "core/world/net_record.h"
 #include "core/world/players.h"
 
 // A server has a connection for each client that has joined, and a client one for its server. It
@@ -25,6 +26,11 @@ typedef struct NetFeature {
     KeelMessageKind last_kind;
     KeelStatus (*receive)(Runtime *runtime, KeelConnection *connection, KeelMessageKind kind,
                           KeelReader *body, KeelError *error);
+
+    // For kinds that travel one way, what their sender does: "sends tiles". From the other side
+    // they end the connection with these words, and never get to `receive`.
+    const char *only_a_server;
+    const char *only_a_client;
 
     void (*after_receiving)(Runtime *runtime); // once a frame, before any tick
     void (*send)(Runtime *runtime);            // once a frame, after all that could change things
@@ -50,6 +56,9 @@ KeelConnection *net_next_connection(const Runtime *runtime, const KeelConnection
 
 // On a server. NULL for a player at this machine, and for one who is absent.
 KeelConnection *net_connection_of(const Runtime *runtime, const KeelPlayer *player);
+
+// The same, for the player who owns the actor. NULL also if nobody does.
+KeelConnection *net_connection_of_owner(const Runtime *runtime, const KeelNetActor *net);
 
 // On a server, who is at the other end. NULL on a client.
 KeelPlayer *net_player_of(const KeelConnection *connection);

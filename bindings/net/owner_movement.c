@@ -55,9 +55,8 @@ static Steered *find_or_add(OwnerMovement *movement, KeelNetActor *net)
         return steered;
     }
     KeelMemory *memory = movement->runtime->memory;
-    steered = keel_allocate(memory, sizeof *steered);
-    if (!steered || !keel_map_put_id(memory, &movement->by_actor, net->actor->id, steered)) {
-        keel_free(steered);
+    steered = keel_map_allocate_id(memory, &movement->by_actor, net->actor->id, sizeof *steered);
+    if (!steered) {
         return NULL;
     }
     steered->net = net;
@@ -96,9 +95,7 @@ static KeelConnection *rightful_connection(const Runtime *runtime, const KeelNet
     if (!wants_steering(net)) {
         return NULL;
     }
-    KeelReference owner = keel_net_owning_player(&runtime->world->core, net);
-    const KeelPlayer *player = owner ? keel_players_get(runtime_players(runtime), owner) : NULL;
-    KeelConnection *connection = player ? net_connection_of(runtime, player) : NULL;
+    KeelConnection *connection = net_connection_of_owner(runtime, net);
     return connection && interest_has(connection, net->actor) ? connection : NULL;
 }
 
@@ -146,9 +143,6 @@ static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMess
                           KeelReader *body, KeelError *error)
 {
     (void)kind;
-    if (net_mode(runtime) != NET_SERVER) {
-        return keel_fail(error, KEEL_DAMAGED, "only a client reports movement");
-    }
     while (keel_reader_has_more(body)) {
         KeelNetActor *net = keel_net_actor_find(&runtime->world->core, keel_read_unsigned(body));
         KeelSteeringReport report = keel_read_steering_report(body);
@@ -278,5 +272,6 @@ const NetFeature owner_movement_feature = {
     .first_kind = KEEL_MESSAGE_REPORT,
     .last_kind = KEEL_MESSAGE_REPORT,
     .receive = receive,
+    .only_a_client = "reports movement",
     .send = send_all,
 };

@@ -33,9 +33,8 @@ static Piloted *find_or_add(Runtime *runtime, KeelNetId id)
     if (piloted) {
         return piloted;
     }
-    piloted = keel_allocate(runtime->memory, sizeof *piloted);
-    if (!piloted || !keel_map_put_id(runtime->memory, &piloting->by_id, id, piloted)) {
-        keel_free(piloted);
+    piloted = keel_map_allocate_id(runtime->memory, &piloting->by_id, id, sizeof *piloted);
+    if (!piloted) {
         return NULL;
     }
     piloted->id = id;
@@ -94,9 +93,6 @@ static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMess
                           KeelReader *body, KeelError *error)
 {
     (void)connection;
-    if (net_mode(runtime) != NET_CLIENT) {
-        return keel_fail(error, KEEL_DAMAGED, "only a server corrects movement");
-    }
     return kind == KEEL_MESSAGE_CORRECTION ? receive_correction(runtime, body, error)
                                            : receive_release(runtime, body, error);
 }
@@ -160,5 +156,6 @@ const NetFeature piloting_feature = {
     .first_kind = KEEL_MESSAGE_CORRECTION,
     .last_kind = KEEL_MESSAGE_RELEASE,
     .receive = receive,
+    .only_a_server = "corrects movement",
     .send = report_all,
 };

@@ -154,5 +154,6 @@ const NetFeature replicas_feature = {
     .first_kind = KEEL_MESSAGE_SPAWN,
     .last_kind = KEEL_MESSAGE_END,
     .receive = replicas_receive,
+    .only_a_server = "tells of actors",
     .after_receiving = after_receiving,
 };

@@ -174,9 +174,6 @@ KeelStatus replicas_receive(Runtime *runtime, KeelConnection *connection, KeelMe
     enum { WAITING_CHANGES_LIMIT = 256 }; // which keeps the search short
     (void)connection;
     Replicas *replicas = replicas_of(runtime);
-    if (!replicas->ids.is_client) {
-        return keel_fail(error, KEEL_DAMAGED, "only a server tells of actors");
-    }
     if (kind == KEEL_MESSAGE_SPAWN) {
         return receive_spawn(replicas, body, error);
     }

@@ -211,9 +211,6 @@ static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMess
                           KeelReader *body, KeelError *error)
 {
     (void)connection;
-    if (net_mode(runtime) != NET_CLIENT) {
-        return keel_fail(error, KEEL_DAMAGED, "only a server says who is playing");
-    }
     char id[KEEL_PLAYER_TEXT_LIMIT + 1];
     keel_read_text(body, id, sizeof id);
     Roster *roster = roster_of(runtime);
@@ -277,6 +274,7 @@ const NetFeature roster_feature = {
     .first_kind = KEEL_MESSAGE_PLAYER,
     .last_kind = KEEL_MESSAGE_PLAYER_LEFT,
     .receive = receive,
+    .only_a_server = "says who is playing",
     .after_receiving = roster_find_pawns,
     .send = send,
 };

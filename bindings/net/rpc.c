@@ -27,9 +27,7 @@ static KeelConnection *owner_connection(const Runtime *runtime, const KeelActor 
     if (!whole || net_mode(runtime) != NET_SERVER) {
         return NULL;
     }
-    KeelReference owner = keel_net_owning_player(&runtime->world->core, keel_actor_net(whole));
-    const KeelPlayer *player = keel_players_get(runtime_players(runtime), owner);
-    return player ? net_connection_of(runtime, player) : NULL;
+    return net_connection_of_owner(runtime, keel_actor_net(whole));
 }
 
 static Destination find_destination(const Runtime *runtime, KeelActor *actor, KeelCallTarget target)

@@ -93,10 +93,8 @@ static void forget_client(Runtime *runtime, KeelConnection *client)
 static KeelStatus receive_setting(Runtime *runtime, KeelConnection *connection,
                                   KeelMessageKind kind, KeelReader *body, KeelError *error)
 {
+    (void)connection;
     (void)kind;
-    if (net_player_of(connection)) {
-        return keel_fail(error, KEEL_DAMAGED, "only a server sends settings");
-    }
     KeelValue name = {0};
     KeelValue text = {0};
     KeelStatus status = keel_setting_message_read(body, runtime->memory, &name, &text, error);
@@ -127,5 +125,6 @@ const NetFeature server_settings_feature = {
     .first_kind = KEEL_MESSAGE_SETTING,
     .last_kind = KEEL_MESSAGE_SETTING,
     .receive = receive_setting,
+    .only_a_server = "sends settings",
     .send = send_changes,
 };

@@ -90,9 +90,6 @@ static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMess
                           KeelReader *body, KeelError *error)
 {
     (void)kind;
-    if (net_mode(runtime) != NET_CLIENT) {
-        return keel_fail(error, KEEL_DAMAGED, "only a server sends its clock");
-    }
     KeelClockReport report = keel_read_clock_report(body);
     KeelStatus status = keel_reader_finish(body, error);
     SharedClock *shared = shared_clock_of(runtime);
@@ -140,6 +137,7 @@ const NetFeature shared_clock_feature = {
     .first_kind = KEEL_MESSAGE_CLOCK,
     .last_kind = KEEL_MESSAGE_CLOCK,
     .receive = receive,
+    .only_a_server = "sends its clock",
     .after_receiving = advance,
     .send = send_changes,
 };

@@ -19,11 +19,6 @@ typedef struct SentMaps {
     bool has_caught_up; // once, so that a map that never rests keeps nobody from joining
 } SentMaps;
 
-static NamedMap *first_map(const Runtime *runtime)
-{
-    return named_map_at(tilemaps_of(runtime)->all.first);
-}
-
 // ---- The server
 
 static SentMaps *sent_maps_of(const KeelConnection *connection)
@@ -87,7 +82,7 @@ static void send_ends(const Runtime *runtime, KeelConnection *connection)
 
 static void send_definitions(Runtime *runtime, KeelConnection *connection)
 {
-    for (NamedMap *map = first_map(runtime); map; map = named_map_at(map->link.next)) {
+    for (NamedMap *map = named_map_first(runtime); map; map = named_map_at(map->link.next)) {
         if (!is_defined(map)) {
             continue;
         }
@@ -180,7 +175,7 @@ typedef struct Holdings {
 static Holdings count_remote(const Runtime *runtime)
 {
     Holdings holdings = {0};
-    for (NamedMap *map = first_map(runtime); map; map = named_map_at(map->link.next)) {
+    for (NamedMap *map = named_map_first(runtime); map; map = named_map_at(map->link.next)) {
         holdings.maps += map->is_remote;
         holdings.chunks += map->is_remote ? map->core.chunks.count : 0;
     }
@@ -233,9 +228,6 @@ static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMess
                           KeelReader *body, KeelError *error)
 {
     (void)connection;
-    if (net_mode(runtime) != NET_CLIENT) {
-        return keel_fail(error, KEEL_DAMAGED, "only a server sends tiles");
-    }
     char name[NAME_CAPACITY];
     keel_read_text(body, name, sizeof name);
     if (body->failed) {
@@ -262,7 +254,7 @@ static KeelStatus receive(Runtime *runtime, KeelConnection *connection, KeelMess
 
 static void make_all_local(Runtime *runtime)
 {
-    for (NamedMap *map = first_map(runtime); map;) {
+    for (NamedMap *map = named_map_first(runtime); map;) {
         NamedMap *next = named_map_at(map->link.next);
         if (map->is_remote) {
             named_map_make_local(runtime, map);
@@ -278,6 +270,7 @@ const NetFeature shared_tiles_feature = {
     .first_kind = KEEL_MESSAGE_TILE_MAP,
     .last_kind = KEEL_MESSAGE_TILE_MAP_GONE,
     .receive = receive,
+    .only_a_server = "sends tiles",
     .send = send_all,
     .is_ready = is_ready,
 };

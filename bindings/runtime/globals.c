@@ -26,13 +26,18 @@ void push_joined_arguments(lua_State *L, const char *separator)
     luaL_pushresult(&joined);
 }
 
-static int print(lua_State *L)
+const char *push_printed_line(lua_State *L, size_t *size)
 {
     push_joined_arguments(L, "\t");
     lua_pushliteral(L, "\n");
     lua_concat(L, 2);
+    return lua_tolstring(L, -1, size);
+}
+
+static int print(lua_State *L)
+{
     size_t size = 0;
-    const char *text = lua_tolstring(L, -1, &size);
+    const char *text = push_printed_line(L, &size);
     const KeelOutput *output = &vm_of(L)->group->platform->output;
     output->print(output->context, text, size);
     return 0;
@@ -64,20 +69,38 @@ static void change_os(lua_State *L)
     lua_pop(L, 1);
 }
 
+void offer_natives(lua_State *L, const char *name, const luaL_Reg *functions)
+{
+    if (package_of(L)->role == PACKAGE_BUILTIN) {
+        luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+        lua_newtable(L);
+        luaL_setfuncs(L, functions, 0);
+        lua_setfield(L, -2, name);
+        lua_pop(L, 1);
+    }
+}
+
+bool push_module(lua_State *L, const Runtime *runtime, const char *name)
+{
+    for (const Module *const *module = runtime->options.modules; *module; module++) {
+        if ((*module)->open && strcmp((*module)->name, name) == 0) {
+            luaL_requiref(L, lua_pushfstring(L, "keel.%s", name), (*module)->open, false);
+            return true;
+        }
+    }
+    return false;
+}
+
 // The __index of the global `keel`. A module costs nothing until it is used.
 static int open_module(lua_State *L)
 {
     const char *name = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : "";
-    const Runtime *runtime = package_of_vm(vm_of(L))->runtime;
-    for (const Module *const *module = runtime->options.modules; *module; module++) {
-        if ((*module)->open && strcmp((*module)->name, name) == 0) {
-            luaL_requiref(L, lua_pushfstring(L, "keel.%s", name), (*module)->open, false);
-            lua_pushvalue(L, -1);
-            lua_setfield(L, 1, name);
-            return 1;
-        }
+    if (!push_module(L, package_of_vm(vm_of(L))->runtime, name)) {
+        return 0;
     }
-    return 0;
+    lua_pushvalue(L, -1);
+    lua_setfield(L, 1, name);
+    return 1;
 }
 
 static void offer_modules(lua_State *L, const Runtime *runtime)

@@ -191,13 +191,6 @@ int task_wait_in(lua_State *L, KeelList *waiters, const char *what, lua_CFunctio
     return task_suspend(L, what, resume);
 }
 
-static void move_all(KeelList *from, KeelList *to)
-{
-    while (from->first) {
-        keel_list_append(to, from->first);
-    }
-}
-
 static void run_all(KeelList *queue)
 {
     while (queue->first) {
@@ -207,7 +200,7 @@ static void run_all(KeelList *queue)
 
 void tasks_wake(Runtime *runtime, KeelList *waiters)
 {
-    move_all(waiters, &runtime->tasks.ready);
+    keel_list_move_all(waiters, &runtime->tasks.ready);
 }
 
 void tasks_run_ready(Runtime *runtime)
@@ -223,7 +216,7 @@ void task_defer(Entry *task)
 void tasks_run_deferred(Runtime *runtime)
 {
     KeelList due = {0};
-    move_all(&runtime->tasks.deferred, &due);
+    keel_list_move_all(&runtime->tasks.deferred, &due);
     run_all(&due);
 }
 

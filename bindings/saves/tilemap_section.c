@@ -6,11 +6,6 @@
 // without the section.
 enum { NAME, X, Y, TILES, WIDTH };
 
-static NamedMap *first_map(const Runtime *runtime)
-{
-    return named_map_at(tilemaps_of(runtime)->all.first);
-}
-
 static KeelStatus write_row(SaveWriter *writer, const char *name, const KeelChunk *chunk,
                             KeelError *error)
 {
@@ -49,7 +44,7 @@ static KeelStatus write_map(SaveWriter *writer, const NamedMap *map, KeelError *
 
 static KeelStatus write_maps(SaveWriter *writer, KeelError *error)
 {
-    NamedMap *first = first_map(writer->runtime);
+    NamedMap *first = named_map_first(writer->runtime);
     size_t count = 0;
     for (NamedMap *map = first; map; map = named_map_at(map->link.next)) {
         count += map->core.chunks.count;
@@ -95,7 +90,8 @@ static KeelStatus prepare_maps(SectionValues *section, KeelError *error)
 
 static void apply_maps(SectionValues *section)
 {
-    for (NamedMap *map = first_map(section->runtime); map; map = named_map_at(map->link.next)) {
+    for (NamedMap *map = named_map_first(section->runtime); map;
+         map = named_map_at(map->link.next)) {
         if (section->values.count > 0 || !map->definition) {
             keel_chunks_free(&map->core.chunks);
             map->core.chunks = map->incoming;
@@ -107,7 +103,7 @@ static void apply_maps(SectionValues *section)
 
 static void close_maps(const Runtime *runtime)
 {
-    for (NamedMap *map = first_map(runtime); map;) {
+    for (NamedMap *map = named_map_first(runtime); map;) {
         NamedMap *next = named_map_at(map->link.next);
         keel_chunks_free(&map->incoming);
         named_map_prune(runtime, map);

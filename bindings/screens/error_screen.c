@@ -1,5 +1,6 @@
 #include "bindings/screens/error_screen.h"
 
+#include "bindings/runtime/globals.h"
 #include "bindings/runtime/scripts.h"
 #include "bindings/screens/layers.h"
 #include "bindings/vm/arguments.h"
@@ -74,12 +75,7 @@ static void prepare_state(lua_State *L)
         {"retry", retry},
         {NULL, NULL},
     };
-    if (package_of(L)->role == PACKAGE_BUILTIN) {
-        luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-        luaL_newlib(L, functions);
-        lua_setfield(L, -2, "screens.error_natives");
-        lua_pop(L, 1);
-    }
+    offer_natives(L, "screens.error_natives", functions);
 }
 
 static void refresh(Runtime *runtime, void *state)

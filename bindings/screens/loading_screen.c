@@ -1,6 +1,7 @@
 #include "bindings/screens/loading_screen.h"
 
 #include "bindings/loading/holds.h"
+#include "bindings/runtime/globals.h"
 #include "bindings/runtime/handles.h"
 #include "bindings/screens/canvas.h"
 #include "bindings/screens/layers.h"
@@ -198,7 +199,7 @@ static int native_draw_scripted(lua_State *L)
     return 1;
 }
 
-static void offer_natives(lua_State *L)
+static void prepare_state(lua_State *L)
 {
     static const luaL_Reg NATIVES[] = {
         {"state", native_state},
@@ -206,12 +207,7 @@ static void offer_natives(lua_State *L)
         {"draw_scripted", native_draw_scripted},
         {NULL, NULL},
     };
-    if (package_of_vm(vm_of(L))->role == PACKAGE_BUILTIN) {
-        lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-        luaL_newlib(L, NATIVES);
-        lua_setfield(L, -2, "screens.loading_natives");
-        lua_pop(L, 1);
-    }
+    offer_natives(L, "screens.loading_natives", NATIVES);
 }
 
 // The fault may have been in any file that has changed.
@@ -231,7 +227,7 @@ static void destroy(Runtime *runtime, void *state)
 
 const Module loading_screen_module = {
     .state_size = sizeof(LoadingScreens),
-    .prepare_state = offer_natives,
+    .prepare_state = prepare_state,
     .after_start = update,
     .step = {[PHASE_INPUT] = update, [PHASE_OUTPUT] = update},
     .refresh = retry_screens,

@@ -50,6 +50,11 @@ static inline NamedMap *named_map_at(KeelLink *link)
     return link ? KEEL_CONTAINER(link, NamedMap, link) : NULL;
 }
 
+static inline NamedMap *named_map_first(const Runtime *runtime)
+{
+    return named_map_at(tilemaps_of(runtime)->all.first);
+}
+
 // By `package:name`, defined or not. NULL if there is none.
 NamedMap *named_map_find(const Runtime *runtime, const char *name);
 

@@ -167,9 +167,9 @@ static void remember(Vm *vm, uint64_t place, const char *message)
         return;
     }
     size_t size = strcspn(message, "\n");
-    Failure *failure = keel_allocate(vm->memory, sizeof *failure + size + 1);
-    if (!failure || !keel_map_put_id(vm->memory, &failures->by_place, place, failure)) {
-        keel_free(failure);
+    Failure *failure =
+        keel_map_allocate_id(vm->memory, &failures->by_place, place, sizeof *failure + size + 1);
+    if (!failure) {
         return;
     }
     failure->count = 1;

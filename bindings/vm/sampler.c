@@ -15,9 +15,9 @@ static SampledLine *find_line(Sampler *sampler, const char *package, Place place
     if (line || !keel_array_reserve(sampler->memory, &sampler->lines, sampler->lines.count + 1)) {
         return line;
     }
-    line = keel_allocate(sampler->memory, sizeof *line + package_size + source_size);
-    if (!line || !keel_map_put_id(sampler->memory, &sampler->by_place, key, line)) {
-        keel_free(line);
+    line = keel_map_allocate_id(sampler->memory, &sampler->by_place, key,
+                                sizeof *line + package_size + source_size);
+    if (!line) {
         return NULL;
     }
     char *names = (char *)(line + 1);

@@ -28,3 +28,10 @@ void keel_list_replace(KeelLink *old, KeelLink *link)
     *(link->previous ? &link->previous->next : &link->list->first) = link;
     *(link->next ? &link->next->previous : &link->list->last) = link;
 }
+
+void keel_list_move_all(KeelList *from, KeelList *to)
+{
+    while (from->first) {
+        keel_list_append(to, from->first);
+    }
+}

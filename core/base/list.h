@@ -23,6 +23,9 @@ typedef struct KeelList {
 // Moves the link to the end of the list, out of any list that it was in.
 void keel_list_append(KeelList *list, KeelLink *link);
 
+// Moves every link of `from` to the end of another list, in order.
+void keel_list_move_all(KeelList *from, KeelList *to);
+
 // Harmless on a link that is in no list.
 void keel_list_remove(KeelLink *link);
 

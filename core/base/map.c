@@ -115,6 +115,16 @@ bool keel_map_put_id(KeelMemory *memory, KeelMap *map, uint64_t id, void *value)
     return put(memory, map, id_key(id), value);
 }
 
+void *keel_map_allocate_id(KeelMemory *memory, KeelMap *map, uint64_t id, size_t size)
+{
+    void *value = keel_allocate(memory, size);
+    if (!value || !keel_map_put_id(memory, map, id, value)) {
+        keel_free(value);
+        return NULL;
+    }
+    return value;
+}
+
 void *keel_map_remove_id(KeelMap *map, uint64_t id)
 {
     return take(map, id_key(id));

@@ -18,6 +18,9 @@ void *keel_map_get_id(const KeelMap *map, uint64_t id);
 bool keel_map_put_id(KeelMemory *memory, KeelMap *map, uint64_t id, void *value);
 void *keel_map_remove_id(KeelMap *map, uint64_t id);
 
+// Puts a new, zeroed block under an id that has no value. NULL when out of memory.
+void *keel_map_allocate_id(KeelMemory *memory, KeelMap *map, uint64_t id, size_t size);
+
 // The map borrows the key for as long as it holds the value, which usually contains it.
 void *keel_map_get(const KeelMap *map, const void *key, size_t size);
 bool keel_map_put(KeelMemory *memory, KeelMap *map, const void *key, size_t size, void *value);

@@ -56,6 +56,16 @@ bool keel_text_is_utf8(const char *bytes, size_t size)
     return true;
 }
 
+void keel_text_copy_fitting(char *out, size_t capacity, const char *bytes, size_t size)
+{
+    size = size < capacity ? size : capacity - 1;
+    while (!keel_text_is_utf8(bytes, size)) {
+        size--;
+    }
+    memmove(out, bytes, size);
+    out[size] = '\0';
+}
+
 static bool is_ascii(const char *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++) {

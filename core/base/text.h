@@ -14,6 +14,9 @@ bool keel_text_ends_with(const char *text, const char *end);
 
 bool keel_text_is_utf8(const char *bytes, size_t size);
 
+// Copies as much as fits in `capacity` with a NUL and is UTF-8. The two may overlap.
+void keel_text_copy_fitting(char *out, size_t capacity, const char *bytes, size_t size);
+
 // Appends the composed form (NFC), in which "e" and an accent are one character. Bytes that are
 // not UTF-8 are appended as they are.
 void keel_text_compose(KeelBuffer *out, const char *bytes, size_t size);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdbool.h>
+
 typedef struct KeelVec2 {
     double x;
     double y;
@@ -10,3 +12,8 @@ typedef struct KeelVec3 {
     double y;
     double z;
 } KeelVec3;
+
+static inline bool keel_vec3_equal(KeelVec3 a, KeelVec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}

@@ -219,9 +219,8 @@ static void free_reach(Reach *reach)
 // A focus that reaches no cell yet. NULL when out of memory.
 static Focus *add_focus(KeelStreamer *streamer, uint64_t id)
 {
-    Focus *focus = keel_allocate(streamer->memory, sizeof *focus);
-    if (!focus || !keel_map_put_id(streamer->memory, &streamer->foci, id, focus)) {
-        keel_free(focus);
+    Focus *focus = keel_map_allocate_id(streamer->memory, &streamer->foci, id, sizeof *focus);
+    if (!focus) {
         return NULL;
     }
     focus->id = id;

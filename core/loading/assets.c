@@ -160,9 +160,9 @@ static void drop_if_unused(KeelAsset *asset)
 static KeelAsset *create(KeelAssets *assets, KeelFiles *files, const KeelFile *file,
                          int64_t priority)
 {
-    KeelAsset *asset = keel_allocate(assets->memory, sizeof *asset);
-    if (!asset || !keel_map_put_id(assets->memory, &assets->by_file, (uintptr_t)file, asset)) {
-        keel_free(asset);
+    KeelAsset *asset =
+        keel_map_allocate_id(assets->memory, &assets->by_file, (uintptr_t)file, sizeof *asset);
+    if (!asset) {
         return NULL;
     }
     keel_files_retain(files);

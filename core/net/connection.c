@@ -162,16 +162,9 @@ void keel_connection_flush(KeelConnection *connection)
     empty(&connection->unreliable_queue);
 }
 
-// Keeps as much of the reason as fits and is UTF-8.
 static void keep_reason(KeelConnection *connection, const char *reason)
 {
-    size_t size = strlen(reason);
-    size = size < KEEL_REASON_SIZE ? size : KEEL_REASON_SIZE - 1;
-    while (!keel_text_is_utf8(reason, size)) {
-        size--;
-    }
-    memmove(connection->reason, reason, size);
-    connection->reason[size] = '\0';
+    keel_text_copy_fitting(connection->reason, KEEL_REASON_SIZE, reason, strlen(reason));
 }
 
 void keel_connection_abandon(KeelConnection *connection, const char *reason)

@@ -20,9 +20,8 @@ static bool wait_for(KeelLateValues *values, KeelLateValue *value, KeelNetId id)
 {
     KeelList *waits = keel_map_get_id(&values->by_id, id);
     if (!waits) {
-        waits = keel_allocate(values->memory, sizeof *waits);
-        if (!waits || !keel_map_put_id(values->memory, &values->by_id, id, waits)) {
-            keel_free(waits);
+        waits = keel_map_allocate_id(values->memory, &values->by_id, id, sizeof *waits);
+        if (!waits) {
             return false;
         }
     }

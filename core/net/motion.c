@@ -38,11 +38,6 @@ static void set_number(KeelMotion *motion, size_t index, double number)
     memcpy((char *)motion + OFFSETS[index], &number, sizeof number);
 }
 
-static bool is_same(KeelVec3 a, KeelVec3 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 KeelMotion keel_actor_motion(const KeelWorld *world, const KeelActor *actor, bool is_relative)
 {
     KeelVec3 velocity = keel_space_velocity(&world->space, keel_reference_slot(actor->id));
@@ -72,12 +67,12 @@ unsigned keel_motion_differences(const KeelMotion *a, const KeelMotion *b)
     if (a->is_relative != b->is_relative) {
         return KEEL_MOTION_ALL_PARTS;
     }
-    return (unsigned)!is_same(a->transform.position, b->transform.position)
+    return (unsigned)!keel_vec3_equal(a->transform.position, b->transform.position)
                << KEEL_MOTION_POSITION |
-           (unsigned)!is_same(a->transform.rotation, b->transform.rotation)
+           (unsigned)!keel_vec3_equal(a->transform.rotation, b->transform.rotation)
                << KEEL_MOTION_ROTATION |
-           (unsigned)!is_same(a->transform.scale, b->transform.scale) << KEEL_MOTION_SCALE |
-           (unsigned)!is_same(a->velocity, b->velocity) << KEEL_MOTION_VELOCITY;
+           (unsigned)!keel_vec3_equal(a->transform.scale, b->transform.scale) << KEEL_MOTION_SCALE |
+           (unsigned)!keel_vec3_equal(a->velocity, b->velocity) << KEEL_MOTION_VELOCITY;
 }
 
 void keel_motion_take_parts(KeelMotion *motion, const KeelMotion *from, unsigned parts)
@@ -169,8 +164,8 @@ void keel_motion_watch(KeelMotionWatch *watch, const KeelWorld *world, const Kee
     KeelMotion motion = keel_actor_motion(world, actor, true);
     KeelMotion in_world = motion.is_relative ? keel_actor_motion(world, actor, false) : motion;
     // One that a script holds back is not at rest: a receiver would let its velocity carry it off.
-    bool is_driven =
-        is_time_moving && keel_actor_is_listed(actor) && !is_same(motion.velocity, PLAIN.velocity);
+    bool is_driven = is_time_moving && keel_actor_is_listed(actor) &&
+                     !keel_vec3_equal(motion.velocity, PLAIN.velocity);
     if (is_driven || keel_motion_differences(&motion, &watch->motion) != 0) {
         watch->own_frame = frame;
     } else if (keel_motion_differences(&in_world, &watch->in_world) == 0) {

@@ -58,9 +58,8 @@ static SentChunk *find_or_add(KeelTilesSent *sent, KeelMemory *memory, const Kee
     if (found) {
         return found;
     }
-    found = keel_allocate(memory, sizeof *found);
-    if (!found || !keel_map_put_id(memory, &sent->chunks, key, found)) {
-        keel_free(found);
+    found = keel_map_allocate_id(memory, &sent->chunks, key, sizeof *found);
+    if (!found) {
         return NULL;
     }
     *found = (SentChunk){chunk->x, chunk->y, 0};

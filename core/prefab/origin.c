@@ -146,11 +146,6 @@ KeelStatus keel_actor_reach(const KeelWorld *world, KeelActor *actor, const char
     return status;
 }
 
-KeelComponentType *keel_type_named(const KeelWorld *world, const char *type)
-{
-    return keel_map_get(&world->component_types, type, strlen(type));
-}
-
 KeelComponent *keel_component_named(const KeelActor *actor, const char *type)
 {
     KeelComponent *component = actor->components;

@@ -80,8 +80,7 @@ KeelStatus keel_actor_reach(const KeelWorld *world, KeelActor *actor, const char
 // NULL if it is no part, or its maker is gone.
 KeelActor *keel_actor_maker(const KeelWorld *world, const KeelActor *actor);
 
-// The type of that full name, and the actor's component of exactly that type. NULL if none.
-KeelComponentType *keel_type_named(const KeelWorld *world, const char *type);
+// The actor's component of exactly the type of that full name. NULL if none.
 KeelComponent *keel_component_named(const KeelActor *actor, const char *type);
 
 // 0 if there is none.

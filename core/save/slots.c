@@ -135,13 +135,6 @@ static void run_jobs(KeelJob *batch)
     }
 }
 
-static void move_all(KeelList *from, KeelList *to)
-{
-    while (from->first) {
-        keel_list_append(to, from->first);
-    }
-}
-
 // Takes back what the worker has finished, and gives it all that has been waiting.
 static void pump(KeelSlots *slots)
 {
@@ -152,10 +145,10 @@ static void pump(KeelSlots *slots)
     }
     if (batches.first) {
         keel_list_remove(batches.first);
-        move_all(&slots->running, &slots->done);
+        keel_list_move_all(&slots->running, &slots->done);
     }
     if (!slots->running.first && slots->waiting.first) {
-        move_all(&slots->waiting, &slots->running);
+        keel_list_move_all(&slots->waiting, &slots->running);
         slots->unwritten_bytes = 0;
         slots->job = (KeelJob){.run = run_jobs, .priority = INT64_MAX};
         keel_list_append(&batches, &slots->job.link);

@@ -69,6 +69,11 @@ void keel_clock_set_game_time(KeelClock *clock, double seconds)
     clock->set_at = clock->now[KEEL_GAME];
 }
 
+double keel_clock_unscaled_time(const KeelClock *clock)
+{
+    return keel_clock_seconds(clock, clock->now[KEEL_UNSCALED]);
+}
+
 KeelTicks keel_clock_deadline(const KeelClock *clock, KeelTimeline timeline, double seconds)
 {
     KeelTicks ticks = keel_clock_ticks(clock, seconds);

@@ -56,6 +56,9 @@ double keel_clock_seconds(const KeelClock *clock, KeelTicks ticks);
 double keel_clock_game_time(const KeelClock *clock);
 void keel_clock_set_game_time(KeelClock *clock, double seconds);
 
+// In seconds. A pause does not stop it.
+double keel_clock_unscaled_time(const KeelClock *clock);
+
 // When a wait that begins now is over: never in the frame in which it began.
 KeelTicks keel_clock_deadline(const KeelClock *clock, KeelTimeline timeline, double seconds);
 

@@ -127,15 +127,14 @@ void keel_store_edit(KeelStore *store, KeelStoreEdit edit)
     place->text = keel_value_retain(edit.text);
 }
 
-bool keel_store_has_unsaved(const KeelStore *store)
+static bool has_unsaved(const KeelStore *store)
 {
     return store->path && !store->archive && store->edits.count > 0;
 }
 
 static bool must_wait(KeelStoreEdit edit, const KeelStore *below)
 {
-    return edit.text.type == KEEL_NIL && below && keel_store_has_unsaved(below) &&
-           find_edit(below, edit);
+    return edit.text.type == KEEL_NIL && below && has_unsaved(below) && find_edit(below, edit);
 }
 
 static KeelStatus apply_edit(KeelIni *ini, KeelStoreEdit edit)
@@ -186,7 +185,7 @@ static void forget_saved_edits(KeelStore *store, const KeelStore *below)
 
 KeelStatus keel_store_save(KeelStore *store, const KeelStore *below, KeelError *error)
 {
-    if (!keel_store_has_unsaved(store)) {
+    if (!has_unsaved(store)) {
         return KEEL_OK;
     }
     KeelBuffer old = {.memory = store->memory};

@@ -38,8 +38,6 @@ KeelStatus keel_store_read(KeelStore *store, KeelError *error);
 bool keel_store_reserve(KeelStore *store);
 void keel_store_edit(KeelStore *store, KeelStoreEdit edit);
 
-bool keel_store_has_unsaved(const KeelStore *store);
-
 // Edits stay until they are saved. A key is not removed while `below` (which may be NULL) has yet
 // to save what takes its place.
 KeelStatus keel_store_save(KeelStore *store, const KeelStore *below, KeelError *error);

@@ -16,7 +16,7 @@ bool keel_point_index_reserve(KeelPointIndex *index, uint32_t slot)
     return true;
 }
 
-bool keel_point_index_holds(const KeelPointIndex *index, uint32_t slot)
+static bool holds_slot(const KeelPointIndex *index, uint32_t slot)
 {
     return slot < index->places.count && index->places.items[slot].is_held;
 }
@@ -74,7 +74,7 @@ static void store_stray(KeelPointIndex *index, uint32_t offset, KeelPointEntry e
 
 void keel_point_index_remove(KeelPointIndex *index, uint32_t slot)
 {
-    if (!keel_point_index_holds(index, slot)) {
+    if (!holds_slot(index, slot)) {
         return;
     }
     KeelPointPlace place = index->places.items[slot];

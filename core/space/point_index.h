@@ -60,8 +60,6 @@ void keel_point_index_put(KeelPointIndex *index, KeelActorId actor, double x, do
 // Harmless on a slot that it does not hold.
 void keel_point_index_remove(KeelPointIndex *index, uint32_t slot);
 
-bool keel_point_index_holds(const KeelPointIndex *index, uint32_t slot);
-
 // Starts to fetch what a move of the slot, for which it has room, will need.
 void keel_point_index_prefetch(const KeelPointIndex *index, uint32_t slot);
 

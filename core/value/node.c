@@ -157,11 +157,6 @@ bool keel_node_is_overridden(const KeelNode *node)
     return node->is_overridden;
 }
 
-void keel_node_mark_overridden(KeelNode *node)
-{
-    node->is_overridden = true;
-}
-
 void keel_node_clear_marks(KeelNode *node)
 {
     node->is_overridden = false;

@@ -53,7 +53,6 @@ const KeelOwner *keel_node_owner(const KeelNode *node);
 // Whether a table or a set is overridden as a whole: its list was resized or reordered.
 // The marks of single slots are read through table.h and struct.h.
 bool keel_node_is_overridden(const KeelNode *node);
-void keel_node_mark_overridden(KeelNode *node);
 
 // Drops the marks of the node and of all below it. Versions stay.
 void keel_node_clear_marks(KeelNode *node);

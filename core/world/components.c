@@ -4,7 +4,7 @@
 #include "core/value/struct.h"
 #include "core/world/names.h"
 
-static KeelComponentType *type_named(const KeelWorld *world, const char *name)
+KeelComponentType *keel_type_named(const KeelWorld *world, const char *name)
 {
     return keel_map_get(&world->component_types, name, strlen(name));
 }
@@ -12,7 +12,7 @@ static KeelComponentType *type_named(const KeelWorld *world, const char *name)
 KeelStatus keel_component_type_add(KeelWorld *world, KeelComponentType *type, KeelError *error)
 {
     const char *name = keel_schema_name(type->schema);
-    if (type_named(world, name)) {
+    if (keel_type_named(world, name)) {
         return keel_fail(error, KEEL_REFUSED,
                          "the component type %s is already defined; choose another name", name);
     }
@@ -23,7 +23,7 @@ KeelStatus keel_component_type_add(KeelWorld *world, KeelComponentType *type, Ke
 void keel_component_type_remove(KeelWorld *world, KeelComponentType *type)
 {
     const char *name = keel_schema_name(type->schema);
-    if (type_named(world, name) == type) {
+    if (keel_type_named(world, name) == type) {
         keel_map_remove(&world->component_types, name, strlen(name));
     }
 }
@@ -50,7 +50,7 @@ static KeelComponentType *type_of_package(const KeelWorld *world, const char *pa
     memcpy(full.text, package, package_size + 1);
     full.text[package_size] = ':';
     memcpy(full.text + package_size + 1, name, name_size + 1);
-    return type_named(world, full.text);
+    return keel_type_named(world, full.text);
 }
 
 static KeelStatus refuse_name(const KeelWorld *world, const char *package, const char *name,
@@ -71,7 +71,7 @@ KeelStatus keel_component_type_find(const KeelWorld *world, const char *package,
                                     KeelComponentType **type, KeelError *error)
 {
     KeelComponentType *found =
-        strchr(name, ':') ? type_named(world, name) : type_of_package(world, package, name);
+        strchr(name, ':') ? keel_type_named(world, name) : type_of_package(world, package, name);
     if (!found) {
         return refuse_name(world, package, name, error);
     }

@@ -61,6 +61,9 @@ void keel_component_type_remove(KeelWorld *world, KeelComponentType *type);
 // Retains a schema of the same name in the place of the old one. The components' data stays.
 void keel_component_type_set_schema(KeelWorld *world, KeelComponentType *type, KeelSchema *schema);
 
+// The type of that full name, or NULL.
+KeelComponentType *keel_type_named(const KeelWorld *world, const char *name);
+
 // A name without a colon is one of `package`. KEEL_NOT_FOUND suggests the nearest.
 KeelStatus keel_component_type_find(const KeelWorld *world, const char *package, const char *name,
                                     KeelComponentType **type, KeelError *error);

@@ -85,11 +85,6 @@ static void place(KeelWorld *world, KeelActor *actor, KeelTransform transform)
     }
 }
 
-static bool is_same(KeelVec3 a, KeelVec3 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 // Only what changes is worked back to the parent's space, so that rounding leaves the rest alone.
 static void place_in_world(KeelWorld *world, KeelActor *actor, KeelTransform transform)
 {
@@ -100,10 +95,10 @@ static void place_in_world(KeelWorld *world, KeelActor *actor, KeelTransform tra
         KeelTransform found =
             keel_transform_relative(keel_actor_transform(world, extras->parent), transform, *local);
         local->position =
-            is_same(old.position, transform.position) ? local->position : found.position;
+            keel_vec3_equal(old.position, transform.position) ? local->position : found.position;
         local->rotation =
-            is_same(old.rotation, transform.rotation) ? local->rotation : found.rotation;
-        local->scale = is_same(old.scale, transform.scale) ? local->scale : found.scale;
+            keel_vec3_equal(old.rotation, transform.rotation) ? local->rotation : found.rotation;
+        local->scale = keel_vec3_equal(old.scale, transform.scale) ? local->scale : found.scale;
     }
     place(world, actor, transform);
 }
@@ -122,8 +117,8 @@ void keel_actor_set_position(KeelWorld *world, KeelActor *actor, KeelVec3 positi
 
 KeelStatus keel_actor_set_transform(KeelWorld *world, KeelActor *actor, KeelTransform transform)
 {
-    if (!actor->extras && is_same(transform.rotation, KEEL_IDENTITY.rotation) &&
-        is_same(transform.scale, KEEL_IDENTITY.scale)) {
+    if (!actor->extras && keel_vec3_equal(transform.rotation, KEEL_IDENTITY.rotation) &&
+        keel_vec3_equal(transform.scale, KEEL_IDENTITY.scale)) {
         keel_actor_set_position(world, actor, transform.position);
         return KEEL_OK;
     }

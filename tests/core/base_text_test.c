@@ -174,6 +174,18 @@ static void an_error_may_quote_itself_and_is_cut_to_fit(void **state)
     }
 }
 
+static void a_copy_ends_between_characters(void **state)
+{
+    (void)state;
+    char out[4];
+    keel_text_copy_fitting(out, sizeof out, "ab\xC3\xA9", 4);
+    assert_string_equal(out, "ab");
+    keel_text_copy_fitting(out, sizeof out, "a\xC3\xA9z", 4);
+    assert_string_equal(out, "a\xC3\xA9");
+    keel_text_copy_fitting(out, sizeof out, "a\xFFz", 3);
+    assert_string_equal(out, "a");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +199,7 @@ int main(void)
         cmocka_unit_test(tags_are_dotted_names),
         cmocka_unit_test(a_tag_matches_itself_and_its_parents),
         cmocka_unit_test(an_error_may_quote_itself_and_is_cut_to_fit),
+        cmocka_unit_test(a_copy_ends_between_characters),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
