@@ -149,7 +149,8 @@ static bool is_chunk_coordinate(int64_t coordinate)
            coordinate <= keel_chunk_of(KEEL_TILEMAP_MAX_CELL);
 }
 
-static KeelStatus read_chunk(KeelReader *reader, KeelTilemap *map, KeelMemory *memory)
+static KeelStatus read_chunk(KeelReader *reader, KeelTilemap *map, KeelMemory *memory,
+                             size_t most_chunks)
 {
     int64_t x = keel_read_signed(reader);
     int64_t y = keel_read_signed(reader);
@@ -158,6 +159,7 @@ static KeelStatus read_chunk(KeelReader *reader, KeelTilemap *map, KeelMemory *m
         return KEEL_DAMAGED;
     }
     KeelChunk *chunk = keel_chunks_find(&map->chunks, x, y);
+    bool is_new = !chunk;
     if (rows == 0 && chunk) {
         keel_chunks_remove(&map->chunks, chunk);
     }
@@ -166,6 +168,12 @@ static KeelStatus read_chunk(KeelReader *reader, KeelTilemap *map, KeelMemory *m
         KeelCell start = {x * KEEL_CHUNK_SIDE, y * KEEL_CHUNK_SIDE + __builtin_ctzll(rows)};
         status = read_row(reader, map, memory, start);
     }
+    // Only now is it known whether a new chunk holds anything.
+    KeelChunk *added = is_new ? keel_chunks_find(&map->chunks, x, y) : NULL;
+    if (added && map->chunks.count > most_chunks) {
+        keel_chunks_remove(&map->chunks, added);
+        return KEEL_TOO_LARGE;
+    }
     return status;
 }
 
@@ -173,12 +181,12 @@ KeelStatus keel_read_tile_changes(KeelReader *reader, KeelTilemap *map, KeelMemo
                                   size_t most_chunks, KeelError *error)
 {
     while (keel_reader_has_more(reader)) {
-        KeelStatus status = read_chunk(reader, map, memory);
+        KeelStatus status = read_chunk(reader, map, memory, most_chunks);
         if (status == KEEL_NO_MEMORY) {
             return keel_fail_memory(error);
         }
         reader->failed |= status != KEEL_OK;
-        if (map->chunks.count > most_chunks) {
+        if (status == KEEL_TOO_LARGE) {
             return keel_fail(error, KEEL_TOO_LARGE,
                              "the server's tile maps have more than %d chunks of 64 by 64 cells",
                              KEEL_REMOTE_CHUNK_LIMIT);

@@ -103,6 +103,7 @@ static void bad_changes_are_refused(void **state)
     assert_int_equal(keel_read_tile_changes(&cut, &map, *state, 9, NULL), KEEL_DAMAGED);
     KeelReader too_many = {.bytes = "\2\2\1\3\x40", .size = 5};
     assert_int_equal(keel_read_tile_changes(&too_many, &map, *state, 1, NULL), KEEL_TOO_LARGE);
+    assert_int_equal(map.chunks.count, 1);
     keel_chunks_free(&map.chunks);
 }
 
