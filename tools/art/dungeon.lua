@@ -56,7 +56,7 @@ local function write_theme(folder, theme)
     for _, place in ipairs(PLACES) do
       local path = ("%s/rooms/%s_%s.json"):format(folder, mood:lower(), place:lower())
       local room = '{ "name": "%s %s", "theme": "%s", "gold": %d }\n'
-      system.write(path, room:format(mood, place, theme.name, math.random(0, 20)))
+      system.write(path, room:format(mood, place, theme.name, math.random(4, 18)))
     end
   end
 end

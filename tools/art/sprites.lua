@@ -13,6 +13,7 @@ local PALETTE = {
   B = { 0.36, 0.21, 0.12 },
   g = { 1, 0.8, 0.28 },
   i = { 0.72, 0.76, 0.82 },
+  I = { 0.42, 0.45, 0.53 },
   o = { 1, 0.52, 0.14 },
   l = { 0.46, 0.8, 0.42 },
   L = { 0.24, 0.52, 0.3 },
@@ -58,6 +59,58 @@ local DRAWINGS = {
     kLllllllllLk
     .kLLLLLLLLk.
     ..kkkkkkkk..]],
+  heart = [[
+    ............
+    ..kkk..kkk..
+    .krrrkkrrrk.
+    krsrrrrrrrRk
+    krsrrrrrrrRk
+    krrrrrrrrrRk
+    .krrrrrrrRk.
+    ..krrrrrRk..
+    ...krrrRk...
+    ....krRk....
+    .....kk.....
+    ............]],
+  grave = [[
+    ............
+    ....kkkk....
+    ...kiiiIk...
+    ..kiiiiiIk..
+    ..kiikkiIk..
+    ..kikkkkIk..
+    ..kiikkiIk..
+    ..kiikkiIk..
+    ..kiiiiiIk..
+    ..kiiiiiIk..
+    .kLLlLLLlLk.
+    .kkkkkkkkkk.]],
+  stairs = [[
+    kkkkkkkkkkkk
+    kiiiiiiiiiik
+    kikkkkkkkkik
+    kiiikkkkkkik
+    kiiIkkkkkkik
+    kiiIiIkkkkik
+    kiiIiIkkkkik
+    kiiIiIIIkkik
+    kiiIiIIIkkik
+    kiiIiIIIIkik
+    kiiiiiiiiiik
+    kkkkkkkkkkkk]],
+  crown = [[
+    ............
+    ............
+    .k...kk...k.
+    kgk.kggk.kgk
+    kggkkggkkggk
+    kgggggggggok
+    kgggggggggok
+    kgrggrrggrok
+    kgggggggggok
+    kooooooooook
+    .kkkkkkkkkk.
+    ............]],
   torch = [[
     ......o.....
     .....oo.....

@@ -1,24 +1,28 @@
--- The hero, who opens chests, and walks by the keys or, on a tour, alone.
+-- The hero. Its player's machine moves it, and the server decides all else.
+local clock = require "keel.clock"
+local controls = require "controls"
 local draw = require "keel.draw"
-local grid = require "keel.grid"
-local input = require "keel.input"
-local map = require "map"
+local effects = require "effects"
 local messages = require "keel.messages"
-local net = require "keel.net"
 local options = require "options"
 local players = require "keel.players"
 local prefab = require "keel.prefab"
-local room = require "room"
+local relics = require "relics"
 local scenery = require "scenery"
 local world = require "keel.world"
 
-local REACH = 3 -- for a door, with room for the time that a call takes to arrive
+local HEARTS = 5
+local DOOR_REACH = 3 -- with room for the time that a call takes to arrive
+local SWORD_REACH = 1.9
+local SWING_TIME = 0.2
+local SWING_PAUSE = 0.45
+local SAFE_TIME = 1 -- after a wound
 
 ---@param hero table
 ---@param door any whatever the client has sent
 ---@return boolean
 local function is_within_reach(hero, door)
-  for _, near in ipairs(world.in_radius(hero.actor, REACH, { component = "Door" })) do
+  for _, near in ipairs(world.in_radius(hero.actor, DOOR_REACH, { component = "Door" })) do
     if near == door then
       return true
     end
@@ -30,15 +34,21 @@ local Hero = world.component {
   name = "Hero",
   layer = 2,
   tick_on = "everywhere",
-  fields = { { "gold", 0, type = "integer", replicate = true } },
-  rpc = { push = { to = "server", validate = is_within_reach } },
+  fields = {
+    { "gold", 0, type = "integer", replicate = true },
+    { "hearts", HEARTS, type = "integer", min = 0, replicate = true },
+    { "relics", type = "structs", base = relics.Relic, replicate = true },
+    { "safe_until", 0, replicate = true },
+    { "rested_at", 0 },
+  },
+  rpc = {
+    push = { to = "server", validate = is_within_reach },
+    strike = { to = "server", reliable = true },
+    show_swing = { to = "multicast" },
+  },
 }
 
-local is_on_tour = false
-
-function Hero.begin_tour()
-  is_on_tour = true
-end
+Hero.HEARTS = HEARTS
 
 --- The hero of the player at this machine.
 ---@return keel.Actor?
@@ -47,28 +57,37 @@ function Hero.mine()
   return me and me.pawn
 end
 
-function Hero:choose_next_room()
-  local x, y = self.actor:position()
-  local cx, cy = grid.cell(x, y, room.SIZE)
-  local north, east = table.unpack(room.SIDES)
-  local side = map.has_door(cx, cy, east) and east or north
-  self.goal_x, self.goal_y = grid.cell_center(cx + side.x, cy + side.y, room.SIZE)
-end
-
 ---@param gold integer
 function Hero:earn(gold)
   self.gold = self.gold + gold
 end
 
+---@param hearts integer
+function Hero:heal(hearts)
+  self.hearts = math.min(self.hearts + hearts, HEARTS)
+  self.actor:add_tag "Hero.Standing"
+end
+
+function Hero:hurt()
+  if self.hearts == 0 or clock.now "server" < self.safe_until then
+    return
+  end
+  self.hearts = self.hearts - 1
+  self.safe_until = clock.now "server" + SAFE_TIME
+  effects.show("Bad.Wound", self.actor)
+  if self.hearts == 0 then
+    self.actor:remove_tag "Hero.Standing"
+    messages.send "Dungeon.Hero.Fell"
+  end
+end
+
+--- A friend's touch raises a fallen hero.
 ---@param other keel.Actor
 function Hero:on_overlap(other)
-  local loot = other:get "Loot"
-  if loot and net.is_server() then
-    self:earn(loot.gold)
-    local event = { room = other:parent():get("Room").title, gold = loot.gold, total = self.gold }
-    local player = self.actor:owner() --[[@as keel.Player?]]
-    messages.send("Dungeon.Chest.Opened", event, { to = player })
-    other:destroy()
+  local is_raised = self.hearts == 0 and other:has_tag "Hero.Standing"
+  if is_raised and self.actor:local_role() == "authority" then
+    self:heal(1)
+    effects.show("Good.Raised", self.actor, "Up again!")
   end
 end
 
@@ -78,48 +97,42 @@ function Hero.push(_, door)
   door:get("Door"):open()
 end
 
+---@return number
+function Hero:reach()
+  local blade = self.relics:find(relics.Blade)
+  return blade and blade.reach or SWORD_REACH
+end
+
+--- Runs on the server. It goes by the tag, and so hits the enemies of mods too.
+function Hero:strike()
+  if self.hearts == 0 or clock.now "server" < self.rested_at then
+    return
+  end
+  self.rested_at = clock.now "server" + SWING_PAUSE
+  self:show_swing()
+  for _, enemy in ipairs(world.in_radius(self.actor, self:reach(), { tag = "Enemy" })) do
+    effects.show("Splash", enemy)
+    enemy:destroy()
+  end
+end
+
+--- Runs on every machine.
+function Hero:show_swing()
+  self.swung_at = clock.now()
+end
+
 --- Walls stop the hero, and doors open.
 ---@param dx number
 ---@param dy number
-function Hero:step(dx, dy)
-  local _, obstacle = self.actor:slide(dx, dy)
+---@param dt number
+function Hero:walk(dx, dy, dt)
+  local boots = self.relics:find(relics.Boots)
+  local speed = math.min(options.exploring.speed * (boots and boots.pace or 1), options.TOP_SPEED)
+  local share = speed * dt / math.max(math.sqrt(dx * dx + dy * dy), 1)
+  local _, obstacle = self.actor:slide(dx * share, dy * share)
   if obstacle and obstacle:get "Door" then
     self:push(obstacle)
   end
-end
-
----@param distance number
-function Hero:walk_on_tour(distance)
-  local x, y = self.actor:position()
-  if not self.goal_x then
-    local cx, cy = grid.cell(x, y, room.SIZE)
-    self.goal_x, self.goal_y = grid.cell_center(cx, cy, room.SIZE)
-  end
-  local dx, dy = self.goal_x - x, self.goal_y - y
-  local share = math.min(distance / math.sqrt(dx * dx + dy * dy), 1)
-  self:step(dx * share, dy * share)
-  if share == 1 then
-    self:choose_next_room()
-  end
-end
-
----@param ... string
----@return integer
-local function held(...)
-  for _, key in ipairs { ... } do
-    if input.is_down(key) then
-      return 1
-    end
-  end
-  return 0
-end
-
----@param distance number
-function Hero:walk_by_keys(distance)
-  local dx = held("right", "d") - held("left", "a")
-  local dy = held("down", "s") - held("up", "w")
-  distance = distance / math.max(math.sqrt(dx * dx + dy * dy), 1)
-  self:step(dx * distance, dy * distance)
 end
 
 ---@param dt number
@@ -127,24 +140,46 @@ function Hero:tick(dt)
   if self.actor ~= Hero.mine() then
     return
   end
-  local walk = is_on_tour and self.walk_on_tour or self.walk_by_keys
-  walk(self, options.exploring.speed * dt)
+  if self.hearts > 0 then
+    local dx, dy, strikes = controls.read(self.actor)
+    self:walk(dx, dy, dt)
+    if strikes then
+      self:strike()
+    end
+  end
   local x, y = self.actor:position()
   scenery.look_at(x, y, options.exploring.view)
 end
 
+---@param done number from 0 to 1
+function Hero:draw_swing(done)
+  local x, y = self.actor:position()
+  draw.translate(x, y)
+  draw.color(1, 1, 1, 0.5 * (1 - done))
+  draw.circle(0, 0, self:reach(), { outline = 0.25 })
+  draw.rotate(done * 2 * math.pi)
+  draw.color(0.85, 0.9, 1)
+  draw.line(0.5, 0, self:reach(), 0, { width = 0.14 })
+end
+
 function Hero:draw()
+  local is_blinking = clock.now "server" < self.safe_until and clock.now() % 0.2 < 0.1
   draw.color(1, 0.85, 0.6, 0.3)
   scenery.draw_sprite("glow", self.actor, 9)
-  draw.color(self.actor == Hero.mine() and 1 or 0.5, 1, 1)
-  scenery.draw_sprite("hero", self.actor, 1.2)
+  draw.color(self.actor == Hero.mine() and 1 or 0.4, 1, 1, is_blinking and 0.4 or 1)
+  scenery.draw_sprite(self.hearts > 0 and "hero" or "grave", self.actor, 1.2)
+  if self.swung_at and clock.now() < self.swung_at + SWING_TIME then
+    self:draw_swing((clock.now() - self.swung_at) / SWING_TIME)
+  end
 end
 
 prefab.define("hero", {
   name = "hero",
+  tags = { "Hero.Standing" },
+  persistent = true,
   shape = { circle = 0.4 },
   components = { Hero = {} },
-  net = { movement = "owner", max_speed = options.TOP_SPEED },
+  net = { movement = "owner", max_speed = options.TOP_SPEED, always_relevant = true },
 })
 
 return Hero

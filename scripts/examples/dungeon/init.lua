@@ -1,107 +1,83 @@
--- Keel's example game: heroes walk through an endless dungeon and pick up its gold.
--- Play alone, or host with --listen 7777 and let a friend join with --connect 7777.
+-- Keel's example game: find the crown, four floors down. README.md says which file shows what.
+local Floor = require "floor"
 local Hero = require "hero"
 local app = require "keel.app"
+local clock = require "keel.clock"
 local content = require "content"
-local draw = require "keel.draw"
-local grid = require "keel.grid"
+local debugger = require "keel.debugger"
+local hud = require "hud"
 local input = require "keel.input"
 local loading = require "keel.loading"
+local log = require "keel.log"
 local map = require "map"
-local messages = require "keel.messages"
+local menu = require "menu"
 local net = require "keel.net"
-local options = require "options"
-local players = require "keel.players"
-local room = require "room"
-local screens = require "screens"
 local settings = require "keel.settings"
 local task = require "keel.task"
+local tour = require "tour"
 local world = require "keel.world"
-
-local SIGHT = 22
 
 local has_window = app.window { title = "Dungeon", width = 1280, height = 720 }
 
-input.on_key(function(key, down)
-  if key == "escape" and down then
-    settings.show()
+--- The game waits meanwhile, unless others may be playing.
+local function show_settings()
+  settings.show()
+  if net.mode() == "standalone" then
+    clock.set_paused(true)
+    while settings.is_open() do
+      task.wait()
+    end
+    clock.set_paused(false)
   end
-end)
+end
 
-messages.listen("Dungeon.Chest.Opened", function(event)
-  print(("%s finds %d gold in the %s."):format(options.general.hero, event.gold, event.room))
-  options.general.best_gold = math.max(options.general.best_gold, event.total)
+input.on_key(function(key, down, is_repeat)
+  if not down or is_repeat or loading.has_holds() then
+    return
+  end
+  if key == "escape" then
+    task.spawn(show_settings)
+  elseif not Floor.current() then
+    menu.press(key)
+  end
 end)
 
 app.on_draw(function()
-  local hero = Hero.mine()
-  if hero then
-    local x, y = hero:position()
-    local here = map.room(grid.cell(x, y, room.SIZE))
-    screens.draw_hud(here and here:get("Room").title or "", hero:get(Hero).gold)
+  local floor, hero = Floor.current(), Hero.mine()
+  if floor and hero then
+    hud.draw(floor, hero)
+  elseif content.is_loaded() then
+    menu.draw()
   end
 end)
 
---- Only the server builds rooms and heroes. A client is sent those that are near its own hero.
----@param kinds dungeon.Room[]
-local function serve(kinds)
-  local streamer = map.stream(kinds, SIGHT)
-  local function follow_heroes()
-    for _, player in ipairs(players.list()) do
-      local x, y = player.pawn:position()
-      streamer:set_focus(player, x, y)
-    end
-  end
-  ---@param player keel.Player
-  local function admit(player)
-    player:possess(world.spawn("hero", { position = { room.SIZE / 2, room.SIZE * 0.75 } }))
-  end
-  for _, player in ipairs(players.list()) do
-    admit(player)
-  end
-  players.on_join(admit)
-  players.on_leave(function(player)
-    streamer:remove_focus(player)
-    player.pawn:destroy()
-  end)
-  follow_heroes()
-  app.on_tick(follow_heroes)
-end
-
----@param name string
-local function photograph(name)
-  print("Screenshot: " .. assert(draw.screenshot(name)))
-end
-
--- With no window, nobody can play, so the game shows itself in pictures.
-local function tour()
-  repeat
-    task.wait()
-  until (loading.display_progress() or 1) > 0.7
-  photograph "loading"
-  for _ = 1, options.exploring.rooms do
-    messages.wait "Dungeon.Chest.Opened"
-  end
-  task.wait(0.9)
-  photograph "dungeon"
-  settings.show "Dungeon Exploring"
-  task.wait()
-  photograph "settings"
-  app.quit()
-end
-
 app.on_start(function()
-  if not has_window and net.mode() == "standalone" then
-    Hero.begin_tour()
-    task.spawn(tour)
+  -- Without a window or a network nobody can play. A test plays for itself.
+  local is_on_tour = not has_window and net.mode() == "standalone" and not keel.testing
+  if is_on_tour then
+    task.defer(tour.photograph_loading)
   end
-  local kinds = content.load()
-  if net.is_server() then
-    serve(kinds)
+  content.load()
+  menu.refresh()
+  if is_on_tour then
+    tour.run()
   end
 end)
 
 net.on_disconnect(function(reason)
-  print("The game is over: " .. reason)
+  log.info("The game is over: " .. reason)
   app.quit()
+end)
+
+debugger.category("Dungeon", function()
+  local floor = Floor.current()
+  return floor
+    and {
+      "# " .. floor.title,
+      "Seed\t" .. floor.seed,
+      ("Exit\troom %d,%d"):format(floor:exit_cell()),
+      "Rooms in the world\t" .. world.count { component = "Room" },
+      "Rooms remembered\t" .. #map.memories(),
+      "Enemies\t" .. world.count { tag = "Enemy" },
+    }
 end)

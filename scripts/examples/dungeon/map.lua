@@ -1,11 +1,16 @@
--- An endless dungeon. Only the rooms near a hero are actors; those that were left last wait as
--- snapshots in keel.storage, and older ones are built anew, with their gold and their slime.
+-- The rooms of a floor. Only those near a hero are actors. Those that were left last wait as
+-- snapshots in keel.storage, and older ones are built anew, with their gold and their slimes.
+local content = require "content"
 local grid = require "keel.grid"
+local maze = require "maze"
+local profile = require "keel.profile"
+local relics = require "relics"
 local room = require "room"
+local storage = require "keel.storage"
 local world = require "keel.world"
 
-local EXTRA_DOOR_CHANCE = 0.3
-local SEEDS = { kind = 1, way_out = 2, extra_door = 3 }
+local SIGHT = 22
+local RELIC_CHANCE = 0.06 -- for each type
 
 local map = { ROOMS_REMEMBERED = 100 }
 
@@ -16,42 +21,53 @@ local function name_of(cx, cy)
   return ("room %d,%d"):format(cx, cy)
 end
 
---- Every room opens to the north or to the east, so there is always a way on. Both rooms at a door
---- ask the same cell, and so agree.
+--- Which of the room prefab's children a cell needs.
+---@param floor table
 ---@param cx integer
 ---@param cy integer
----@param side dungeon.Side
----@return boolean
-function map.has_door(cx, cy, side)
-  if side.name == "south" or side.name == "west" then
-    cx, cy = cx + side.x, cy + side.y
-  end
-  local leads_east = grid.random(cx, cy, SEEDS.way_out) < 0.5
-  return leads_east == (side.x ~= 0) or grid.random(cx, cy, SEEDS.extra_door) < EXTRA_DOOR_CHANCE
-end
-
----@param cx integer
----@param cy integer
----@param kinds dungeon.Room[]
-local function build(cx, cy, kinds)
-  local kind = kinds[1 + math.floor(grid.random(cx, cy, SEEDS.kind) * #kinds)]
+---@return string[]
+local function choose_parts(floor, cx, cy)
   -- Starting from all leaves on whatever mods add to the room.
   local active = { "*", "!{open,door,jamb}_*" }
-  for _, side in ipairs(room.SIDES) do
-    if map.has_door(cx, cy, side) then
+  for _, side in ipairs(maze.SIDES) do
+    if maze.has_door(floor.seed, cx, cy, side) then
       table.insert(active, "!wall_" .. side.name)
       table.insert(active, "open_" .. side.name)
     end
   end
+  local exit_x, exit_y = floor:exit_cell()
+  table.insert(active, cx == exit_x and cy == exit_y and "!chest" or "!exit")
+  local slimes = cx == 0 and cy == 0 and 0 or floor.slimes
+  for index = slimes + 1, room.MOST_SLIMES do
+    table.insert(active, "!slime_" .. index)
+  end
+  return active
+end
+
+---@param floor table
+---@param cx integer
+---@param cy integer
+local function build(floor, cx, cy)
+  local _ <close> = profile.zone "build a room"
+  local kinds = content.rooms(floor.theme)
+  local kind = kinds[1 + math.floor(maze.roll(floor.seed, cx, cy, "kind") * #kinds)]
+  local luck = 1 + math.floor(maze.roll(floor.seed, cx, cy, "relic") / RELIC_CHANCE)
+  local Relic = ({ relics.Boots, relics.Blade })[luck]
+  local overrides = {
+    ["Room.title"] = kind.name,
+    ["Room.theme"] = kind.theme,
+    ["chest/Loot.gold"] = kind.gold,
+    ["chest/Loot.relic"] = Relic and Relic {},
+    ["exit/Exit.sprite"] = floor:is_last() and "crown" or "stairs",
+  }
+  for index = 1, room.MOST_SLIMES do
+    overrides[("slime_%d/Slime.speed"):format(index)] = floor.slime_speed
+  end
   world.spawn("room", {
     name = name_of(cx, cy),
     position = { grid.cell_center(cx, cy, room.SIZE) },
-    active = active,
-    overrides = {
-      ["Room.title"] = kind.name,
-      ["Room.theme"] = kind.theme,
-      ["chest/Loot.gold"] = kind.gold,
-    },
+    active = choose_parts(floor, cx, cy),
+    overrides = overrides,
   })
 end
 
@@ -64,52 +80,61 @@ end
 
 --- The rooms that have left the world, the oldest first.
 ---@return { name: string, snapshot: any }[]
-local function memories()
-  keel.storage.rooms = keel.storage.rooms or {}
-  return keel.storage.rooms
+function map.memories()
+  storage.rooms = storage.rooms or {}
+  return storage.rooms
 end
 
----@param name string
----@param snapshot any
-local function remember(name, snapshot)
-  local rooms = memories()
-  table.insert(rooms, { name = name, snapshot = snapshot })
-  if #rooms > map.ROOMS_REMEMBERED then
-    table.remove(rooms, 1)
+function map.forget()
+  storage.rooms = nil
+end
+
+---@param leaving keel.Actor
+local function put_away(leaving)
+  local memories = map.memories()
+  table.insert(memories, { name = leaving.name, snapshot = world.snapshot { leaving } })
+  if #memories > map.ROOMS_REMEMBERED then
+    table.remove(memories, 1)
   end
+  leaving:destroy()
 end
 
 ---@param name string
 ---@return any? snapshot
 local function recall(name)
-  local rooms = memories()
-  for index, memory in ipairs(rooms) do
+  local memories = map.memories()
+  for index, memory in ipairs(memories) do
     if memory.name == name then
-      return table.remove(rooms, index).snapshot
+      return table.remove(memories, index).snapshot
     end
   end
 end
 
----@param kinds dungeon.Room[] what a room can be
----@param sight number
+---@param floor table
 ---@return keel.Streamer
-function map.stream(kinds, sight)
+function map.stream(floor)
+  -- A new streamer knows nothing of the rooms that came with a save, so they go, and it calls back
+  -- those that it needs.
+  for saved in world.each { component = "Room" } do
+    put_away(saved)
+  end
   return grid.streamer {
     size = room.SIZE,
-    radius = sight,
+    radius = SIGHT,
     slack = room.SIZE / 2,
     on_enter = function(cx, cy)
       local snapshot = recall(name_of(cx, cy))
       if snapshot then
         world.restore(snapshot)
       else
-        build(cx, cy, kinds)
+        build(floor, cx, cy)
       end
     end,
     on_leave = function(cx, cy)
-      local leaving = assert(map.room(cx, cy))
-      remember(name_of(cx, cy), world.snapshot { leaving })
-      leaving:destroy()
+      local leaving = map.room(cx, cy)
+      if leaving then -- unless a travel or a read has ended it
+        put_away(leaving)
+      end
     end,
   }
 end

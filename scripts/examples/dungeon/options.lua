@@ -7,7 +7,7 @@ options.general = settings.define {
   name = "Dungeon",
   scope = "user",
   fields = {
-    { "hero", "Wren", label = "Hero's name" },
+    { "strike", "space", type = "key", label = "Swing the sword" },
     { "best_gold", 0, type = "integer", min = 0, label = "Most gold found" },
   },
 }
@@ -15,16 +15,7 @@ options.general = settings.define {
 options.exploring = settings.define {
   name = "Dungeon Exploring",
   fields = {
-    { "speed", 9, min = 1, max = options.TOP_SPEED, label = "Walking speed", category = "Hero" },
-    {
-      "rooms",
-      2,
-      type = "integer",
-      min = 1,
-      max = 1000,
-      label = "Rooms of a tour",
-      category = "Hero",
-    },
+    { "speed", 6.5, min = 1, max = options.TOP_SPEED, label = "Walking speed", category = "Hero" },
     { "view", 16, min = 8, max = 24, label = "Tiles in view", category = "Camera" },
   },
 }

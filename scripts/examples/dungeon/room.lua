@@ -1,23 +1,14 @@
 -- The one room prefab that the whole dungeon is built from. It has a wall and a doorway on every
 -- side, and each room switches on the ones that it needs.
+local maze = require "maze"
 local prefab = require "keel.prefab"
 require "scenery"
 require "slime"
+require "treasure"
 
-local room = { SIZE = 12 }
+local SLIME_CORNERS = { { 3.5, -3.5 }, { -3.5, 3.5 }, { 3.5, 3.5 }, { -3.5, -3.5 } }
 
----@class dungeon.Side
----@field name string
----@field x integer towards the next room
----@field y integer
-
----@type dungeon.Side[]
-room.SIDES = {
-  { name = "north", x = 0, y = -1 },
-  { name = "east", x = 1, y = 0 },
-  { name = "south", x = 0, y = 1 },
-  { name = "west", x = -1, y = 0 },
-}
+local room = { SIZE = 12, MOST_SLIMES = #SLIME_CORNERS }
 
 local DOOR_WIDTH = 2
 local EDGE = (room.SIZE - 1) / 2
@@ -41,17 +32,19 @@ local function strip(component, side, length, offset)
   }
 end
 
-prefab.define("chest", { shape = { box = { 1, 1 } }, components = { Loot = {} }, net = {} })
 prefab.define("torch", { components = { Torch = {} } })
 
 local groups = {}
 local children = {
   chest = { prefab = "chest" },
-  slime = { prefab = "slime", position = { -3.5, 3.5 } },
+  exit = { prefab = "exit" },
   torch_left = { prefab = "torch", position = { -3.5, -EDGE } },
   torch_right = { prefab = "torch", position = { 3.5, -EDGE } },
 }
-for _, side in ipairs(room.SIDES) do
+for index, corner in ipairs(SLIME_CORNERS) do
+  children["slime_" .. index] = { prefab = "slime", position = corner }
+end
+for _, side in ipairs(maze.SIDES) do
   local jamb_offset = (DOOR_WIDTH + JAMB_LENGTH) / 2
   children["wall_" .. side.name] = strip("Wall", side, room.SIZE, 0)
   children["door_" .. side.name] = strip("Door", side, DOOR_WIDTH, 0)

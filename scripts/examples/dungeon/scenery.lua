@@ -125,11 +125,4 @@ function Torch:draw()
   scenery.draw_sprite("torch", self.actor, 1)
 end
 
-local Loot =
-  world.component { name = "Loot", fields = { { "gold", 0, type = "integer", min = 0 } } }
-
-function Loot:draw()
-  scenery.draw_sprite("chest", self.actor, 1.2)
-end
-
 return scenery

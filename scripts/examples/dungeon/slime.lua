@@ -1,4 +1,5 @@
--- An enemy that finds its way to a hero nearby, and bursts on touch, taking some gold with it.
+-- An enemy that finds its way to a hero nearby, and bursts on touch, taking a heart with it.
+local clock = require "keel.clock"
 local grid = require "keel.grid"
 local net = require "keel.net"
 local prefab = require "keel.prefab"
@@ -6,13 +7,11 @@ local scenery = require "scenery"
 local task = require "keel.task"
 local world = require "keel.world"
 
-local SIGHT = 10
-local SPEED = 2.5
-local GREED = 2
+local SIGHT = 9
 local THINKING_PERIOD = 0.25
 local WAY = { diagonal = true, max_cells = 500 }
 
-local Slime = world.component { name = "Slime", layer = 1 }
+local Slime = world.component { name = "Slime", layer = 1, fields = { { "speed", 2.5, min = 0 } } }
 
 ---@param actor keel.Actor
 ---@return integer, integer
@@ -22,7 +21,7 @@ local function tile_of(actor)
 end
 
 function Slime:find_way()
-  local hero = world.nearest(self.actor, { component = "Hero", max_distance = SIGHT })
+  local hero = world.nearest(self.actor, { tag = "Hero.Standing", max_distance = SIGHT })
   local from_x, from_y = tile_of(self.actor)
   local to_x, to_y = tile_of(hero or self.actor)
   local way = scenery.walls:path(from_x, from_y, to_x, to_y, WAY)
@@ -45,21 +44,21 @@ function Slime:tick(dt)
     local x, y = self.actor:position()
     local goal_x, goal_y = grid.cell_center(self.next_tile.x, self.next_tile.y, 1)
     local angle = math.atan(goal_y - y, goal_x - x)
-    self.actor:slide(math.cos(angle) * SPEED * dt, math.sin(angle) * SPEED * dt)
+    self.actor:slide(math.cos(angle) * self.speed * dt, math.sin(angle) * self.speed * dt)
   end
 end
 
 ---@param other keel.Actor
 function Slime:on_overlap(other)
   local hero = other:get "Hero"
-  if hero and net.is_server() then
-    hero.gold = math.max(hero.gold - GREED, 0)
+  if hero and hero.hearts > 0 and net.is_server() then
     self.actor:destroy()
+    hero:hurt()
   end
 end
 
 function Slime:draw()
-  scenery.draw_sprite("slime", self.actor, 1.1)
+  scenery.draw_sprite("slime", self.actor, 1.1 + 0.06 * math.sin(clock.now() * 7 + self.actor.id))
 end
 
 prefab.define(

@@ -28,7 +28,7 @@ function Bat:tick(dt)
   self.rest = math.max(self.rest - dt, 0)
   self.actor:set_local_position(math.cos(self.angle) * ORBIT, math.sin(self.angle) * ORBIT)
 
-  local prey = world.nearest(self.actor, { component = "dungeon:Hero", max_distance = BITE_REACH })
+  local prey = world.nearest(self.actor, { tag = "Hero.Standing", max_distance = BITE_REACH })
   if prey and self.rest == 0 then
     local hero = assert(prey:get "dungeon:Hero")
     hero.gold = math.max(hero.gold - options.greed, 0)
