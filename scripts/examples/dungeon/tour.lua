@@ -67,11 +67,10 @@ end
 function tour.run()
   quest.slot = "tour" -- which spares the player's own save
   tour.take_the_controls()
-  quest.enter(2)
-  messages.wait "Dungeon.Chest.Opened"
-  messages.wait "Dungeon.Chest.Opened"
+  quest.enter(3)
+  task.wait(3.5)
   messages.wait("Dungeon.Effect.Splash", 3)
-  task.wait(0.08)
+  task.wait(0.12)
   photograph "dungeon"
   settings.show "Dungeon Exploring"
   task.wait()
