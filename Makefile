@@ -3,6 +3,7 @@ make test ONLY=grid CONFIG=sanitize
                    build and run just the tests whose names start with "grid", in one configuration;
                    ONLY=core/grid, lua/grid or cli/grid picks one kind
 make               build build/release/keel; CONFIG=sanitize or CONFIG=thread for the others
+make library       build build/release/libkeel.a and libkeel.so, for engines
 make test          run every test, under the sanitizers too
 make demo          run the example game from its zip
 make bench         compare speed with the peers; ONLY=w4 picks a workload, and GROWTH=1
@@ -100,7 +101,7 @@ build/projects/stamp: build/projects/flags build/lists/sources build/packages/bu
 
 # build-CONFIG builds the projects that PROJECTS_CONFIG names, in one call, since they share layers.
 LAYERS := $(foreach layer,core bindings host,$(if $(filter $(layer)/%,$(C_SOURCES)),$(layer)))
-KEEL_PROJECT := $(if $(wildcard host/cli/main.c),keel keel_screen,$(LAYERS))
+KEEL_PROJECT := $(if $(wildcard host/cli/main.c),keel keel_screen library,$(LAYERS))
 
 build-%: build/projects/stamp build/generated/builtin_files.c $(WANTS_CMOCKA:%=build/packages/%) \
         always
@@ -142,4 +143,4 @@ bench: build-release build/packages/bench
 soak: build-release $(DEMO)/assets build/packages/test
 	@SOAK_MINUTES=$(or $(MINUTES),60) $(LUA) tests/cli/soak_test.lua
 
-include tests/tests.mk tests/fuzz/fuzz.mk tools/lint.mk
+include host/library/library.mk tests/tests.mk tests/fuzz/fuzz.mk tools/lint.mk

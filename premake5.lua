@@ -198,14 +198,18 @@ local function declare_keel(core)
   local main = "host/cli/main.c"
   local host_sources = {}
   for _, source in ipairs(find_sources "host/**.c") do
-    if source ~= main and not source:find "^host/screen/" then
+    if source ~= main and not source:find "^host/screen/" and not source:find "^host/library/" then
       table.insert(host_sources, source)
     end
   end
-  local host = static_library("host", host_sources, compile_flags(HOST_LIBRARIES, SYSTEM_FLAGS))
+  local host_flags = compile_flags(HOST_LIBRARIES, SYSTEM_FLAGS)
+  local host = static_library("host", host_sources, host_flags)
+  -- host/library/library.mk makes libkeel of this and the layers below.
+  local builtin_files = "build/generated/builtin_files.c"
+  static_library("library", join(find_sources "host/library/*.c", { builtin_files }), host_flags)
   if os.isfile(main) then
     local program = program_maker("", join(host, bindings, core), HOST_LIBRARIES)
-    program("keel", { main, "build/generated/builtin_files.c" })
+    program("keel", { main, builtin_files })
   end
 end
 
@@ -251,7 +255,11 @@ if #pkg_config("--silence-errors --modversion", { "cmocka" }, ".+") > 0 then
   declare_core_tests(core)
 end
 
--- For clang-tidy and editors.
+-- For clang-tidy and editors. The Makefile builds what uses libkeel, as an engine would.
+record_compile_commands(
+  join(find_sources "tests/library/*.c", find_sources "scripts/examples/embed/*.c"),
+  compile_flags({ "lua5.4" }, join(SYSTEM_FLAGS, { "-Ihost/include" }))
+)
 local database = assert(io.open("build/compile_commands.json", "w"))
 database:write("[\n", table.concat(compile_commands, ",\n"), "\n]\n")
 database:close()

@@ -223,7 +223,7 @@ static void log_stale_holds(Runtime *runtime, KeelHolds *holds)
     }
 }
 
-static void show_line(Runtime *runtime, ProgressLine *shown, ProgressLine line)
+static void show_line(Runtime *runtime, ShownProgress *shown, ShownProgress line)
 {
     if (line.is_shown == shown->is_shown && line.progress == shown->progress &&
         keel_value_equal(line.text, shown->text)) {
@@ -239,7 +239,7 @@ static void show_line(Runtime *runtime, ProgressLine *shown, ProgressLine line)
 
 void holds_hide_progress(Runtime *runtime, void *state)
 {
-    show_line(runtime, &((Holds *)state)->line, (ProgressLine){0});
+    show_line(runtime, &((Holds *)state)->line, (ShownProgress){0});
 }
 
 void holds_report(Runtime *runtime, Holds *holds, bool has_window)
@@ -249,7 +249,7 @@ void holds_report(Runtime *runtime, Holds *holds, bool has_window)
         holds_hide_progress(runtime, holds);
         return;
     }
-    ProgressLine line = {
+    ShownProgress line = {
         .is_shown = true,
         .text = keel_holds_text(&holds->core),
         .progress = keel_holds_display_progress(&holds->core),

@@ -16,18 +16,18 @@ typedef struct Hold {
 } Hold;
 
 // What the progress line shows.
-typedef struct ProgressLine {
+typedef struct ShownProgress {
     bool is_shown;
     KeelValue text;
     double progress;
-} ProgressLine;
+} ShownProgress;
 
 // The state of loading_module.
 typedef struct Holds {
     KeelHolds core;
     Callbacks on_changed;
     KeelList waiters; // for the end of the last hold
-    ProgressLine line;
+    ShownProgress line;
 } Holds;
 
 extern const Module loading_module;

@@ -189,10 +189,15 @@ bool vm_try(Vm *vm, VmBody body, void *context, KeelError *error)
     return !reason && enter(vm, (Call){body, context}, error ? error : &ignored);
 }
 
-void vm_refuse_finalizer(lua_State *L)
+bool vm_is_finalizing(lua_State *L)
 {
     // Since 5.4.4, the collector answers no question while it runs a finalizer.
-    if (lua_gc(L, LUA_GCISRUNNING) < 0) {
+    return lua_gc(L, LUA_GCISRUNNING) < 0;
+}
+
+void vm_refuse_finalizer(lua_State *L)
+{
+    if (vm_is_finalizing(L)) {
         raise_error(L, "Keel cannot be called from __gc; use a <close> variable instead");
     }
 }

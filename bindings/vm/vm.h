@@ -179,5 +179,6 @@ bool vm_has_stack(const VmGroup *group);
 // Raises inside a script's __gc. Lua runs those in the middle of any allocation, when the core
 // may be half way through something, so whatever changes shared state calls this first.
 void vm_refuse_finalizer(lua_State *L);
+bool vm_is_finalizing(lua_State *L);
 
 void vm_log(const Vm *vm, KeelLogLevel level, const char *format, ...) KEEL_PRINTF(3, 4);

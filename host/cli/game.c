@@ -2,7 +2,7 @@
 
 #include "bindings/mods/startup.h"
 #include "bindings/modules/modules.h"
-#include "host/cli/builtin.h"
+#include "host/platform/builtin.h"
 #include "host/cli/watch.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "core/base/text.h"
 #include "core/base/version.h"
 #include "core/packages/path.h"
-#include "host/cli/builtin.h"
+#include "host/platform/builtin.h"
 #include "host/cli/commands.h"
 #include "host/cli/inspection.h"
 

@@ -55,9 +55,8 @@ static bool find_data_folder(Host *host)
     return !folder.failed;
 }
 
-static KeelAllocator make_allocator(void)
+static KeelAllocator with_secret(KeelAllocator allocator)
 {
-    KeelAllocator allocator = keel_system_allocator;
     uint64_t *secret = &allocator.hash_secret;
     if (uv_random(NULL, NULL, secret, sizeof *secret, 0, NULL) != 0) {
         *secret = uv_hrtime();
@@ -65,16 +64,13 @@ static KeelAllocator make_allocator(void)
     return allocator;
 }
 
-bool host_open(Host *host)
+bool host_open_machine(Host *host, KeelAllocator allocator)
 {
-    open_missing_streams();
-    signals_survive_failed_writes();
-    KeelAllocator allocator = make_allocator();
+    allocator = with_secret(allocator);
     *host = (Host){.memory = keel_memory_open(allocator)};
     host->platform = (KeelPlatform){
         .allocator = allocator,
         .pools_lua_memory = POOLS_LUA_MEMORY,
-        .output = output_open(&host->output, host->memory),
         .files = host_file_system(),
         .watchdog = host_watchdog(),
         .screen = screen_loader_open(&host->screen, host->memory),
@@ -87,7 +83,7 @@ bool host_open(Host *host)
            worker_pool_open(host->memory, &host->platform.workers);
 }
 
-void host_close(Host *host)
+void host_close_machine(Host *host)
 {
     if (!host->memory) {
         return;
@@ -95,7 +91,21 @@ void host_close(Host *host)
     screen_loader_close(&host->screen);
     udp_network_close(&host->network);
     worker_pool_close(&host->platform.workers);
-    output_close(&host->output);
     keel_free(host->data_folder);
     keel_memory_close(host->memory);
+}
+
+bool host_open(Host *host)
+{
+    open_missing_streams();
+    signals_survive_failed_writes();
+    bool is_open = host_open_machine(host, keel_system_allocator);
+    host->platform.output = output_open(&host->output, host->memory);
+    return is_open;
+}
+
+void host_close(Host *host)
+{
+    output_close(&host->output);
+    host_close_machine(host);
 }

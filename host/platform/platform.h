@@ -19,3 +19,7 @@ typedef struct Host {
 // False when out of memory. Close it either way, after its last runtime is destroyed.
 bool host_open(Host *host);
 void host_close(Host *host);
+
+// The same for a process that is not Keel's own: no output, and its streams and signals left alone.
+bool host_open_machine(Host *host, KeelAllocator allocator);
+void host_close_machine(Host *host);

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -37,16 +38,33 @@ static KeelStatus load_from(ScreenLoader *loader, const char *path, const char *
     return status;
 }
 
+// Of the file that this code is in: the program, or libkeel.so.
+static bool find_own_folder(char folder[PATH_MAX])
+{
+    static const char here = 0;
+    Dl_info info;
+    struct link_map *file = NULL;
+    bool is_library = dladdr1(&here, &info, (void **)&file, RTLD_DL_LINKMAP) && file->l_name[0];
+    size_t size = PATH_MAX;
+    bool is_found =
+        is_library ? realpath(file->l_name, folder) != NULL : uv_exepath(folder, &size) == 0;
+    char *last_slash = is_found ? strrchr(folder, '/') : NULL;
+    if (last_slash) {
+        *last_slash = '\0';
+    }
+    return last_slash != NULL;
+}
+
 static KeelStatus find_and_load(ScreenLoader *loader, KeelError *error)
 {
-    static const char *const PLACES[] = {"", "/../lib/keel"};
+    // The last two lead there from lib/, and from a folder such as lib/x86_64-linux-gnu/.
+    static const char *const PLACES[] = {"", "/../lib/keel", "/keel", "/../keel"};
     char folder[PATH_MAX];
-    size_t size = sizeof folder;
-    char *last_slash = uv_exepath(folder, &size) == 0 ? strrchr(folder, '/') : NULL;
-    if (!last_slash) {
+    if (loader->folder) {
+        snprintf(folder, sizeof folder, "%s", loader->folder);
+    } else if (!find_own_folder(folder)) {
         return keel_fail(error, KEEL_NOT_FOUND, "cannot tell where Keel is installed");
     }
-    *last_slash = '\0';
     for (size_t i = 0; i < KEEL_COUNT(PLACES); i++) {
         char path[PATH_SIZE];
         char font_folder[PATH_SIZE];

@@ -7,6 +7,7 @@
 typedef struct ScreenLoader {
     KeelMemory *memory;
     bool allows_window; // false until a command says otherwise
+    const char *folder; // where to look for the module; NULL is beside the program or libkeel.so
 
     const ScreenModule *module; // NULL until it is loaded
     KeelScreen screen;

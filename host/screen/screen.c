@@ -70,6 +70,18 @@ static KeelStatus capture(void *context, const KeelMesh *mesh, KeelBuffer *png, 
     return status;
 }
 
+static ScreenPage describe_page(const void *page)
+{
+    const AtlasPage *own = page;
+    return (ScreenPage){&own->image, own->serial, (uint64_t)own->glyph_count};
+}
+
+static void trim_pages(void *context)
+{
+    Screen *screen = context;
+    atlas_trim(&screen->atlas);
+}
+
 static void close_screen(void *context)
 {
     Screen *screen = context;
@@ -112,4 +124,6 @@ __attribute__((visibility("default"))) const ScreenModule screen_module = {
     .version = KEEL_VERSION,
     .open = open_screen,
     .close = close_screen,
+    .describe_page = describe_page,
+    .trim_pages = trim_pages,
 };
