@@ -6,7 +6,6 @@
 #include "bindings/vm/arguments.h"
 #include "bindings/world/lifecycle.h"
 #include "bindings/world/overlap_events.h"
-#include "bindings/world/players.h"
 #include "core/collision/slide.h"
 #include "core/world/hierarchy.h"
 #include "core/world/names.h"
@@ -482,82 +481,18 @@ static const luaL_Reg *const method_lists[] = {
 };
 // clang-format on
 
-static const Class actor_class = {
+const Class actor_class = {
     .name = "keel.Actor",
     .properties = (const luaL_Reg[]){{"id", get_id}, {"name", get_name}, {0}},
     .metamethods = (const luaL_Reg[]){{"__tostring", describe_actor}, {0}},
 };
 
-// clang-format off
-static const Class *const classes[] = {
-    [KEEL_ACTOR_REFERENCE] = &actor_class,
-    [KEEL_PLAYER_REFERENCE] = &player_class,
-};
-// clang-format on
-
-// Hands an operation on to the class of the reference at argument 1.
-static int pass_on(lua_State *L, const char *metamethod)
+void push_actor_methods(lua_State *L)
 {
-    size_t kind = keel_reference_kind((uintptr_t)lua_touserdata(L, 1));
-    if (kind >= KEEL_COUNT(classes) || !classes[kind]) {
-        raise_error(L, "this light userdata is not one of Keel's");
-    }
-    class_push_metatable(L, classes[kind]);
-    lua_getfield(L, -1, metamethod);
-    lua_remove(L, -2);
-    lua_insert(L, 1);
-    lua_call(L, lua_gettop(L) - 1, 1);
-    return 1;
-}
-
-// Its upvalue is the table of an actor's methods.
-static int index_reference(lua_State *L)
-{
-    if (to_actor_id(L, 1) != 0) {
-        lua_pushvalue(L, 2);
-        if (lua_rawget(L, lua_upvalueindex(1)) != LUA_TNIL) {
-            return 1;
-        }
-    }
-    lua_settop(L, 2);
-    return pass_on(L, "__index");
-}
-
-static int refuse_write(lua_State *L)
-{
-    const char *reference = luaL_tolstring(L, 1, NULL);
-    raise_error(L, "cannot set '%s' on %s; use a method, or keep it in a component",
-                luaL_tolstring(L, 2, NULL), reference);
-}
-
-static int describe_reference(lua_State *L)
-{
-    const void *pointer = lua_touserdata(L, 1);
-    if (keel_reference_kind((uintptr_t)pointer) == KEEL_NO_REFERENCE) {
-        lua_pushfstring(L, "userdata: %p", pointer);
-        return 1;
-    }
-    return pass_on(L, "__tostring");
-}
-
-void actors_prepare_state(lua_State *L)
-{
-    lua_pushlightuserdata(L, NULL);
-    lua_newtable(L);
     class_push_metatable(L, &actor_class);
     lua_getfield(L, -1, "__methods");
     lua_remove(L, -2);
     for (size_t i = 0; i < KEEL_COUNT(method_lists); i++) {
         luaL_setfuncs(L, method_lists[i], 0);
     }
-    lua_pushcclosure(L, index_reference, 1);
-    lua_setfield(L, -2, "__index");
-    luaL_setfuncs(
-        L,
-        (const luaL_Reg[]){{"__newindex", refuse_write}, {"__tostring", describe_reference}, {0}},
-        0);
-    lua_pushliteral(L, "keel.Actor");
-    lua_setfield(L, -2, "__metatable");
-    lua_setmetatable(L, -2);
-    lua_pop(L, 1);
 }

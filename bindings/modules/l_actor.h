@@ -1,7 +1,9 @@
-// Actors are light userdata, which have one metatable for all in a state.
+// The class of actors.
 #pragma once
 
-#include <lua.h>
+#include "bindings/vm/class.h"
 
-// Gives the state that metatable.
-void actors_prepare_state(lua_State *L);
+extern const Class actor_class;
+
+// Pushes the table of all its methods, with those that other files define.
+void push_actor_methods(lua_State *L);

@@ -1,7 +1,7 @@
-#include "bindings/modules/l_actor.h"
 #include "bindings/modules/l_component.h"
 #include "bindings/modules/l_prefab.h"
 #include "bindings/modules/modules.h"
+#include "bindings/modules/reference_metatable.h"
 #include "bindings/runtime/callbacks.h"
 #include "bindings/saves/levels.h"
 #include "bindings/saves/snapshots.h"
@@ -198,7 +198,7 @@ const Module world_module = {
     .name = "world",
     .open = open_world,
     .state_size = sizeof(World),
-    .prepare_state = actors_prepare_state,
+    .prepare_state = reference_metatable_open,
     .find_dependants = find_dependants,
     .create = create_world,
     .step[PHASE_MOVEMENT] = move_actors,

@@ -2,28 +2,23 @@
 
 #include "bindings/mods/startup.h"
 #include "bindings/modules/testing.h"
-#include "bindings/runtime/scripts.h"
-#include "bindings/runtime/tasks.h"
-#include "bindings/vm/arguments.h"
+#include "bindings/runtime/package.h"
 #include "core/base/text.h"
 #include "host/cli/game.h"
+#include "host/cli/trial_harness.h"
 #include "host/platform/signals.h"
 
 #define TEST_FILES "tests/**_test.lua"
-#define HARNESS "testing/harness.lua"
 
 // A call of testing.step or testing.advance counts as one frame.
 enum { WAIT_LIMIT_FRAMES = 36000 };
-
-// Its address is the registry's key for the coroutine that runs the test.
-static const char test_thread_key;
 
 static bool has_failed(const Trial *trial)
 {
     return trial->failure->size > 0 || trial->failure->failed;
 }
 
-static void fail(Trial *trial, const char *text, size_t size)
+void trial_fail(Trial *trial, const char *text, size_t size)
 {
     if (has_failed(trial)) {
         return;
@@ -39,107 +34,13 @@ static void fail(Trial *trial, const char *text, size_t size)
 
 static void fail_with(Trial *trial, const char *text)
 {
-    fail(trial, text, strlen(text));
+    trial_fail(trial, text, strlen(text));
 }
 
 static void fail_for_script_error(void *host, const char *package, const char *text)
 {
     (void)package;
     fail_with(host, text ? text : "a script raised an error");
-}
-
-// What the harness may call. Each has the trial as its upvalue.
-
-static Trial *trial_of(lua_State *L)
-{
-    return lua_touserdata(L, lua_upvalueindex(1));
-}
-
-static int harness_begin(lua_State *L)
-{
-    lua_pushthread(L);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &test_thread_key);
-    return 0;
-}
-
-static int harness_compile_luaunit(lua_State *L)
-{
-    const Trial *trial = trial_of(L);
-    if (luaL_loadbufferx(L, trial->luaunit, trial->luaunit_size, "luaunit", "b") != LUA_OK) {
-        return lua_error(L);
-    }
-    lua_pushvalue(L, 1);
-    lua_setupvalue(L, -2, 1);
-    return 1;
-}
-
-static int harness_compile_file(lua_State *L)
-{
-    script_push(L, package_of(L), trial_of(L)->file);
-    return 1;
-}
-
-static int harness_found(lua_State *L)
-{
-    const char *name = check_text(L, 1);
-    keel_buffer_append(trial_of(L)->found, name, strlen(name) + 1);
-    return 0;
-}
-
-static int harness_fail(lua_State *L)
-{
-    size_t size = 0;
-    const char *text = check_string(L, 1, &size);
-    fail(trial_of(L), text, size);
-    return 0;
-}
-
-static int harness_finish(lua_State *L)
-{
-    trial_of(L)->is_finished = true;
-    return 0;
-}
-
-static void push_harness(lua_State *L, const RuntimeOptions *options)
-{
-    for (size_t i = 0; i < options->builtin_file_count; i++) {
-        const KeelEmbeddedFile *file = &options->builtin_files[i];
-        if (strcmp(file->path, HARNESS) == 0) {
-            script_push_text(L, file->bytes, file->size, "keel:" HARNESS);
-            return;
-        }
-    }
-    raise_error(L, "this build lacks " HARNESS);
-}
-
-static void spawn_harness(lua_State *L, void *context)
-{
-    static const luaL_Reg functions[] = {
-        {"begin", harness_begin},
-        {"compile_luaunit", harness_compile_luaunit},
-        {"compile_file", harness_compile_file},
-        {"found", harness_found},
-        {"fail", harness_fail},
-        {"finish", harness_finish},
-        {NULL, NULL},
-    };
-    Trial *trial = context;
-    push_harness(L, &trial->suite->options);
-    lua_newtable(L);
-    lua_pushlightuserdata(L, trial);
-    luaL_setfuncs(L, functions, 1);
-    lua_pushstring(L, trial->test);
-    lua_pushboolean(L, trial->network.running != NULL);
-    task_spawn(L, 3);
-}
-
-static void append_test_traceback(lua_State *L, void *context)
-{
-    Trial *trial = context;
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &test_thread_key) == LUA_TTHREAD) {
-        luaL_traceback(L, lua_tothread(L, -1), "", 0);
-        keel_text_escape(trial->failure, lua_tostring(L, -1), lua_rawlen(L, -1));
-    }
 }
 
 // The package under test, or NULL once it has been stopped.
@@ -178,7 +79,7 @@ static const char *find_obstacle(const Runtime *runtime, int64_t waited, KeelErr
 
 static void play(Trial *trial, Runtime *runtime)
 {
-    if (!vm_call(&find_subject(trial, runtime)->vm, spawn_harness, trial) &&
+    if (!vm_call(&find_subject(trial, runtime)->vm, trial_spawn_harness, trial) &&
         find_subject(trial, runtime)) {
         fail_with(trial, "the test could not be started");
         return;
@@ -195,7 +96,7 @@ static void play(Trial *trial, Runtime *runtime)
         if (obstacle) {
             if (!has_failed(trial)) {
                 fail_with(trial, obstacle);
-                vm_call(&subject->vm, append_test_traceback, trial);
+                vm_call(&subject->vm, trial_append_traceback, trial);
             }
             return;
         }
@@ -288,7 +189,7 @@ static bool load_packages(Trial *trial, Runtime *runtime)
 static bool load_client(void *host, Runtime *runtime)
 {
     return load_packages(host, runtime) &&
-           vm_call(&find_subject(host, runtime)->vm, spawn_harness, host);
+           vm_call(&find_subject(host, runtime)->vm, trial_spawn_harness, host);
 }
 
 static Package *find_clients_subject(void *host, const Runtime *runtime)

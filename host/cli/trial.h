@@ -30,3 +30,6 @@ typedef struct Trial {
 
 // Never raises. It returns early when a signal asks the process to stop.
 void trial_run(Trial *trial);
+
+// Notes why the test has failed, unless it already has.
+void trial_fail(Trial *trial, const char *text, size_t size);
