@@ -20,12 +20,6 @@ KeelCodec replicas_call_codec(Runtime *runtime)
     return replicas ? keel_net_ids_call_codec(&replicas->ids) : (KeelCodec){0};
 }
 
-KeelActor *replicas_find(Runtime *runtime, uint64_t network_id)
-{
-    const Replicas *replicas = replicas_of(runtime);
-    return replicas ? keel_net_ids_find(&replicas->ids, network_id) : NULL;
-}
-
 uint64_t replica_note_changes(Runtime *runtime, KeelActor *actor)
 {
     const KeelActorState *state =

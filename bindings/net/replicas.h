@@ -53,6 +53,3 @@ KeelCodec replicas_codec(Runtime *runtime);
 
 // The same for writing calls, which may name an actor that is ending.
 KeelCodec replicas_call_codec(Runtime *runtime);
-
-// The living actor of that network id, or NULL.
-KeelActor *replicas_find(Runtime *runtime, uint64_t network_id);

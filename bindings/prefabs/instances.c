@@ -9,29 +9,10 @@ KeelPrefabs *prefabs_of(const Runtime *runtime)
     return &prefabs_state(runtime)->core;
 }
 
-KeelStatus prefab_check(Package *package, const char *name, KeelError *error)
-{
-    KeelTemplate *template = NULL;
-    return keel_prefab_for_spawn(prefabs_of(package->runtime), package->vm.name, name, &template,
-                                 error);
-}
-
 KeelStatus prefab_build(Package *package, const char *name, KeelActorIds *ids, KeelError *error)
 {
     KeelSpawn spawn = {.memory = package->vm.memory, .package = package->vm.name, .prefab = name};
     return keel_spawn(prefabs_of(package->runtime), spawn, ids, error);
-}
-
-KeelStatus prefab_spawn(Package *package, const char *name, KeelActorId *root, KeelError *error)
-{
-    KeelActorIds ids = {0};
-    KeelStatus status = prefab_build(package, name, &ids, error);
-    if (status == KEEL_OK) {
-        *root = ids.items[0];
-        actors_start(package->runtime, ids.items, ids.count, false);
-    }
-    keel_array_free(&ids);
-    return status;
 }
 
 void changes_carry_out(Runtime *runtime, KeelChanges *changes)

@@ -6,16 +6,10 @@
 
 KeelPrefabs *prefabs_of(const Runtime *runtime);
 
-// Whether the prefab could be spawned now, as far as its definition goes. A name without a colon
-// is one of `package`, here and below.
-KeelStatus prefab_check(Package *package, const char *name, KeelError *error);
-
 // Builds an instance, or with a NULL name a bare actor, on the package's account, and runs no
-// script. Give `ids`, whose first is the root, to actors_start, and free it.
+// script. Give `ids`, whose first is the root, to actors_start, and free it. A name without a
+// colon is one of `package`.
 KeelStatus prefab_build(Package *package, const char *name, KeelActorIds *ids, KeelError *error);
-
-// Builds and starts it. Its scripts may have destroyed `root` by the time that this returns.
-KeelStatus prefab_spawn(Package *package, const char *name, KeelActorId *root, KeelError *error);
 
 // Ends what was dropped, starts the rest, and frees `changes`. It runs scripts.
 void changes_carry_out(Runtime *runtime, KeelChanges *changes);

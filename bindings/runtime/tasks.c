@@ -228,8 +228,3 @@ lua_State *task_thread(const Task *task)
     lua_pop(spare, 1);
     return thread;
 }
-
-KeelHandle tasks_running_id(const Runtime *runtime)
-{
-    return runtime->tasks.running ? runtime->tasks.running->task : 0;
-}

@@ -55,6 +55,3 @@ void tasks_run_deferred(Runtime *runtime);
 
 // The coroutine of a task that has waited, or NULL.
 lua_State *task_thread(const Task *task);
-
-// The id of the innermost running task, or 0.
-KeelHandle tasks_running_id(const Runtime *runtime);

@@ -94,7 +94,8 @@ static void look_up_closure(lua_State *L, lua_CFunction function)
     lua_settop(L, name);
 }
 
-int self_look_up(lua_State *L, const ComponentType *type)
+// At home. Replaces the name on top of the stack with that method, or nil, and gives its Lua type.
+static int self_look_up(lua_State *L, const ComponentType *type)
 {
     bool is_name = lua_type(L, -1) == LUA_TSTRING;
     const MethodWrapper *wrapper =

@@ -128,9 +128,6 @@ bool self_is_at(lua_State *L, int index);
 // A KeelComponentType's `release`.
 void self_forget(KeelComponent *core);
 
-// At home. Replaces the name on top of the stack with that method, or nil, and gives its Lua type.
-int self_look_up(lua_State *L, const ComponentType *type);
-
 // component_life.c
 
 // Warns, once, of methods that look like a misnamed `tick`. Call it when the type has components.
