@@ -1,6 +1,6 @@
 -- Usage: lua5.4 tools/embed.lua OUTPUT ROOT FILE...
--- Writes the C file that defines what host/platform/builtin.h declares. A FILE is embedded under its
--- path within ROOT, or, written as NAME=FILE, under that name.
+-- Writes the C file that defines what host/platform/builtin.h declares. A FILE is embedded under
+-- its path within ROOT, or, written as NAME=FILE, under that name.
 local system = require "tools.system"
 
 local BYTES_PER_LINE = 24

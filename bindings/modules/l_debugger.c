@@ -55,7 +55,7 @@ static const EntryKind category_kind = {
 /// Adds a category to the overlay. While it is the chosen one, `describe` is called for each frame
 /// that is drawn. It may draw, and returns the lines to show. Tabs part a line into columns.
 /// @param name string 1 to 64 bytes
-/// @param describe fun(): (string|number)[]|string|nil
+/// @param describe fun(): string|(string|number)[]|nil
 /// @return keel.Handle category
 static int l_debugger_category(lua_State *L)
 {

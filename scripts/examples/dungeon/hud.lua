@@ -70,7 +70,7 @@ function hud.draw(floor, actor)
   local here = map.room(grid.cell(x, y, room.SIZE))
   local place = here and here:get("Room").title or ""
   draw_label(("%s   ·   %s   ·   %d gold"):format(floor.title, place, party.gold()), 1, BOLD)
-  draw_belongings(actor:get(Hero))
+  draw_belongings(assert(actor:get(Hero)))
   draw_label(HELP:format(options.general.strike:gsub("^%l", string.upper)), LINES - 2.6, SMALL)
   draw.translate(width / height * LINES - 5.5, 3.5)
   draw_compass(floor, x, y)
