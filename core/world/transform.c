@@ -9,16 +9,6 @@ typedef struct Basis {
     KeelVec3 z;
 } Basis;
 
-static double limit(double number)
-{
-    return fabs(number) <= KEEL_COORDINATE_LIMIT ? number : copysign(KEEL_COORDINATE_LIMIT, number);
-}
-
-inline KeelVec3 keel_vec3_limit(KeelVec3 vector)
-{
-    return (KeelVec3){limit(vector.x), limit(vector.y), limit(vector.z)};
-}
-
 KeelTransform keel_transform_limit(KeelTransform transform)
 {
     return (KeelTransform){keel_vec3_limit(transform.position), keel_vec3_limit(transform.rotation),

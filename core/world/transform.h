@@ -4,8 +4,20 @@
 
 #include "core/world/world.h"
 
-// Each number brought within KEEL_COORDINATE_LIMIT.
-KeelVec3 keel_vec3_limit(KeelVec3 vector);
+#include <math.h>
+
+// These three bring each number within KEEL_COORDINATE_LIMIT.
+static inline double keel_coordinate_limit(double number)
+{
+    return fabs(number) <= KEEL_COORDINATE_LIMIT ? number : copysign(KEEL_COORDINATE_LIMIT, number);
+}
+
+static inline KeelVec3 keel_vec3_limit(KeelVec3 vector)
+{
+    return (KeelVec3){keel_coordinate_limit(vector.x), keel_coordinate_limit(vector.y),
+                      keel_coordinate_limit(vector.z)};
+}
+
 KeelTransform keel_transform_limit(KeelTransform transform);
 
 // Where a child with that local transform is in the world.
