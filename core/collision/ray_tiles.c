@@ -58,17 +58,37 @@ static inline KeelCell in_map(const Line *line, int64_t x, int64_t y)
     return (KeelCell){x ^ swap, y ^ swap};
 }
 
+// The chunks where two rows cross two columns, by [y][x].
+static inline void find_chunks(const KeelChunks *chunks, KeelCell a, KeelCell b,
+                               const KeelChunk *found[2][2])
+{
+    KeelChunkMiddle *middle = chunks->middle;
+    if (middle && keel_middle_covers(a.x, a.y) && keel_middle_covers(b.x, b.y)) {
+        found[0][0] = *keel_middle_place(middle, a.x, a.y);
+        found[0][1] = *keel_middle_place(middle, b.x, a.y);
+        found[1][0] = *keel_middle_place(middle, a.x, b.y);
+        found[1][1] = *keel_middle_place(middle, b.x, b.y);
+        return;
+    }
+    found[0][0] = keel_chunks_find(chunks, a.x, a.y);
+    found[0][1] = keel_chunks_find(chunks, b.x, a.y);
+    found[1][0] = keel_chunks_find(chunks, a.x, b.y);
+    found[1][1] = keel_chunks_find(chunks, b.x, b.y);
+}
+
 static inline void find_words(const KeelTilemap *map, const Line *line, Cell cell,
                               KeelRayWindow *window)
 {
     KeelCell place = in_map(line, keel_chunk_of(cell[X]), keel_chunk_of(cell[Y]));
     KeelCell beyond = in_map(line, keel_chunk_of(cell[X]) + 1, keel_chunk_of(cell[Y]) + 1);
+    const KeelChunk *chunks[2][2];
+    find_chunks(&map->chunks, place, beyond, chunks);
     int64_t is_swapped = line->is_swapped[X] & 1;
     KeelLines lines = (line->mirror[X] & KEEL_REVERSED) | is_swapped;
-    window->words[0][0] = keel_tilemap_lines(map, place.x, place.y, lines);
-    window->words[is_swapped][!is_swapped] = keel_tilemap_lines(map, beyond.x, place.y, lines);
-    window->words[!is_swapped][is_swapped] = keel_tilemap_lines(map, place.x, beyond.y, lines);
-    window->words[1][1] = keel_tilemap_lines(map, beyond.x, beyond.y, lines);
+    window->words[0][0] = keel_tilemap_lines(map, chunks[0][0], lines);
+    window->words[is_swapped][!is_swapped] = keel_tilemap_lines(map, chunks[0][1], lines);
+    window->words[!is_swapped][is_swapped] = keel_tilemap_lines(map, chunks[1][0], lines);
+    window->words[1][1] = keel_tilemap_lines(map, chunks[1][1], lines);
     window->words[2][0] = window->words[0][0];
     window->words[2][1] = window->words[0][0];
 }

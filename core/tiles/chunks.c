@@ -4,7 +4,7 @@ enum { FIRST_CAPACITY = 16 };
 
 static bool grow(KeelChunks *chunks, KeelMemory *memory)
 {
-    KeelChunks grown = {.count = chunks->count};
+    KeelChunks grown = *chunks;
     grown.capacity = chunks->capacity ? chunks->capacity * 2 : FIRST_CAPACITY;
     grown.slots = keel_allocate(memory, grown.capacity * sizeof *grown.slots);
     if (!grown.slots) {
@@ -20,10 +20,30 @@ static bool grow(KeelChunks *chunks, KeelMemory *memory)
     return true;
 }
 
+static bool make_room(KeelChunks *chunks, KeelMemory *memory)
+{
+    if (chunks->count > 0) {
+        return chunks->count < chunks->capacity / 8 || grow(chunks, memory);
+    }
+    chunks->middle = keel_allocate(memory, sizeof *chunks->middle);
+    if (!chunks->middle || !grow(chunks, memory)) {
+        keel_chunks_free(chunks);
+        return false;
+    }
+    return true;
+}
+
+static void note_in_middle(KeelChunks *chunks, int32_t x, int32_t y, KeelChunk *chunk)
+{
+    if (keel_middle_covers(x, y)) {
+        *keel_middle_place(chunks->middle, x, y) = chunk;
+    }
+}
+
 KeelChunk *keel_chunks_add(KeelChunks *chunks, KeelMemory *memory, int32_t x, int32_t y)
 {
     KeelChunk *chunk = keel_allocate(memory, sizeof *chunk);
-    if (!chunk || (chunks->count >= chunks->capacity / 8 && !grow(chunks, memory))) {
+    if (!chunk || !make_room(chunks, memory)) {
         keel_free(chunk);
         return NULL;
     }
@@ -31,6 +51,7 @@ KeelChunk *keel_chunks_add(KeelChunks *chunks, KeelMemory *memory, int32_t x, in
     chunk->y = y;
     uint64_t key = keel_chunk_key(x, y);
     *keel_chunks_slot(chunks, key) = (KeelChunkSlot){key, chunk};
+    note_in_middle(chunks, x, y, chunk);
     chunks->count++;
     return chunk;
 }
@@ -51,6 +72,7 @@ void keel_chunks_remove(KeelChunks *chunks, KeelChunk *chunk)
     KeelChunkSlot *slot = keel_chunks_slot(chunks, keel_chunk_key(chunk->x, chunk->y));
     slot->chunk = NULL;
     close_gap(chunks, (size_t)(slot - chunks->slots));
+    note_in_middle(chunks, chunk->x, chunk->y, NULL);
     keel_free(chunk);
     chunks->count--;
     if (chunks->count == 0) {
@@ -75,5 +97,6 @@ void keel_chunks_free(KeelChunks *chunks)
         keel_free(chunks->slots[i].chunk);
     }
     keel_free(chunks->slots);
+    keel_free(chunks->middle);
     *chunks = (KeelChunks){0};
 }

@@ -10,6 +10,7 @@ enum {
     KEEL_CHUNK_SHIFT = 6,
     KEEL_CHUNK_SIDE = 1 << KEEL_CHUNK_SHIFT,
     KEEL_CHUNK_MASK = KEEL_CHUNK_SIDE - 1,
+    KEEL_MIDDLE_SIDE = 32, // in chunks; a power of two
 };
 
 typedef uint16_t KeelTile;
@@ -36,11 +37,17 @@ typedef struct KeelChunkSlot {
     KeelChunk *chunk; // NULL in an empty slot
 } KeelChunkSlot;
 
+// Most maps lie around 0, so the chunks there can also be found without a search.
+typedef struct KeelChunkMiddle {
+    KeelChunk *chunks[KEEL_MIDDLE_SIDE][KEEL_MIDDLE_SIDE]; // [y][x], with 0 halfway
+} KeelChunkMiddle;
+
 // Linear probing, at most an eighth full. Zeroed is empty. It owns its chunks, which never move.
 typedef struct KeelChunks {
     KeelChunkSlot *slots;
     size_t count;
-    size_t capacity; // zero or a power of two
+    size_t capacity;         // zero or a power of two
+    KeelChunkMiddle *middle; // NULL if there are no chunks
 } KeelChunks;
 
 // The chunk that a cell's coordinate lies in, and its place there.
@@ -73,10 +80,27 @@ static inline KeelChunkSlot *keel_chunks_slot(const KeelChunks *chunks, uint64_t
     return &chunks->slots[index];
 }
 
+static inline bool keel_middle_covers(int64_t x, int64_t y)
+{
+    const uint64_t half = KEEL_MIDDLE_SIDE / 2;
+    return (((uint64_t)x + half) | ((uint64_t)y + half)) < KEEL_MIDDLE_SIDE;
+}
+
+static inline KeelChunk **keel_middle_place(KeelChunkMiddle *middle, int64_t x, int64_t y)
+{
+    return &middle->chunks[y + KEEL_MIDDLE_SIDE / 2][x + KEEL_MIDDLE_SIDE / 2];
+}
+
 // NULL if there is none, whatever the coordinates.
 static inline KeelChunk *keel_chunks_find(const KeelChunks *chunks, int64_t x, int64_t y)
 {
-    if (chunks->count == 0 || x != (int32_t)x || y != (int32_t)y) {
+    if (chunks->count == 0) {
+        return NULL;
+    }
+    if (__builtin_expect(keel_middle_covers(x, y), true)) {
+        return *keel_middle_place(chunks->middle, x, y);
+    }
+    if (x != (int32_t)x || y != (int32_t)y) {
         return NULL;
     }
     return keel_chunks_slot(chunks, keel_chunk_key((int32_t)x, (int32_t)y))->chunk;

@@ -24,8 +24,9 @@ static Area chunks_under(Area cells)
                   {keel_chunk_of(cells.max.x), keel_chunk_of(cells.max.y)}};
 }
 
-__extension__ const uint64_t keel_empty_lines[2][KEEL_CHUNK_SIDE] = {
-    {0}, {[0 ... KEEL_CHUNK_MASK] = UINT64_MAX}};
+__extension__ const KeelChunk keel_empty_chunks[2] = {
+    [1].solid[0 ... KEEL_KINDS_OF_LINES - 1][0 ... KEEL_CHUNK_MASK] = UINT64_MAX,
+};
 
 static uint64_t bits_between(int64_t first, int64_t last)
 {

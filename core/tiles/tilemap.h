@@ -53,21 +53,16 @@ static inline uint64_t keel_tilemap_empty_bits(const KeelTilemap *map)
     return keel_tile_set_has(&map->solid, 0) ? UINT64_MAX : 0;
 }
 
-// The lines of a missing chunk, by whether tile 0 is solid.
-extern const uint64_t keel_empty_lines[2][KEEL_CHUNK_SIDE];
+// What stands in for a missing chunk, by whether tile 0 is solid.
+extern const KeelChunk keel_empty_chunks[2];
 
-// A chunk's bitmap, whether it is there or not. Its coordinates must fit in 32 bits.
-static inline const uint64_t *keel_tilemap_lines(const KeelTilemap *map, int64_t x, int64_t y,
+// The bitmap of one of the map's chunks, or of a missing one if that is NULL.
+static inline const uint64_t *keel_tilemap_lines(const KeelTilemap *map, const KeelChunk *chunk,
                                                  KeelLines lines)
 {
-    const uint64_t *empty = keel_empty_lines[keel_tile_set_has(&map->solid, 0)];
-    if (map->chunks.count == 0) {
-        return empty;
-    }
-    const KeelChunk *chunk =
-        keel_chunks_slot(&map->chunks, keel_chunk_key((int32_t)x, (int32_t)y))->chunk;
-    return __builtin_expect_with_probability(chunk != NULL, true, 0.5) ? chunk->solid[lines]
-                                                                       : empty;
+    // Without a branch, since whether a chunk is there cannot be predicted.
+    const KeelChunk *choices[] = {chunk, &keel_empty_chunks[keel_tile_set_has(&map->solid, 0)]};
+    return choices[chunk == NULL]->solid[lines];
 }
 
 static inline KeelTile keel_tilemap_get(const KeelTilemap *map, int64_t x, int64_t y)

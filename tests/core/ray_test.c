@@ -92,6 +92,7 @@ static void test_tiles_agree_with_brute_force(void **state)
     check_tiles(*state, 1, 30);
     check_tiles(*state, 0.1, 150);
     check_tiles(*state, 16, 600);
+    check_tiles(*state, 2, 1300);
 }
 
 static void test_no_ray_slips_through_a_diagonal_wall(void **state)

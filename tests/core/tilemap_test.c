@@ -85,7 +85,7 @@ static void test_fills_agree_with_a_plain_array(void **state)
     }
 }
 
-static void test_scattered_chunks_come_and_go(void **state)
+static void check_scattered_chunks(KeelMemory *memory, int64_t reach)
 {
     enum { COUNT = 300 };
     TestRandom random = {7};
@@ -93,19 +93,25 @@ static void test_scattered_chunks_come_and_go(void **state)
     KeelCell cells[COUNT];
     KeelTile tiles[COUNT] = {0};
     for (int i = 0; i < COUNT; i++) {
-        cells[i].x = test_random_between(&random, -KEEL_TILEMAP_MAX_CELL, KEEL_TILEMAP_MAX_CELL);
-        cells[i].y = test_random_between(&random, -KEEL_TILEMAP_MAX_CELL, KEEL_TILEMAP_MAX_CELL);
+        cells[i].x = test_random_between(&random, -reach, reach);
+        cells[i].y = test_random_between(&random, -reach, reach);
     }
     for (int step = 0; step < 2000; step++) {
         int64_t i = test_random_between(&random, 0, COUNT - 1);
         tiles[i] = tiles[i] ? 0 : (KeelTile)(i + 1);
-        assert_int_equal(keel_tilemap_fill(&map, *state, cells[i], cells[i], tiles[i], NULL),
+        assert_int_equal(keel_tilemap_fill(&map, memory, cells[i], cells[i], tiles[i], NULL),
                          KEEL_OK);
         for (int k = 0; k < COUNT; k++) {
             assert_int_equal(keel_tilemap_get(&map, cells[k].x, cells[k].y), tiles[k]);
         }
     }
     keel_chunks_free(&map.chunks);
+}
+
+static void test_scattered_chunks_come_and_go(void **state)
+{
+    check_scattered_chunks(*state, KEEL_TILEMAP_MAX_CELL);
+    check_scattered_chunks(*state, 1200); // on both sides of the middle's edge
 }
 
 static void test_a_chunk_is_read_back_unless_no_map_could_hold_it(void **state)
