@@ -122,7 +122,8 @@ static void reach(Runtime *runtime, Component *component, ComponentStage stage)
 {
     ComponentId id = component_id(&component->core);
     component->has_had[stage] = true;
-    if (stage == STAGE_INIT && !keel_component_keep_given(&runtime->world->core, &component->core)) {
+    if (stage == STAGE_INIT &&
+        !keel_component_keep_given(&runtime->world->core, &component->core)) {
         runtime_log(runtime, KEEL_LOG_ERROR, "not enough memory to tell clients of a %s",
                     type_name(type_of(component)));
     }

@@ -37,7 +37,7 @@ typedef struct KeelField {
     bool is_recursive; // the base is the schema that declares the field, and so is not retained
     bool is_unsaved;   // `save = false`
     bool is_replicated;
-    KeelValue label;   // these three are strings
+    KeelValue label; // these three are strings
     KeelValue category;
     KeelValue description;
 } KeelField;

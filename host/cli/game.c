@@ -2,8 +2,8 @@
 
 #include "bindings/mods/startup.h"
 #include "bindings/modules/modules.h"
-#include "host/platform/builtin.h"
 #include "host/cli/watch.h"
+#include "host/platform/builtin.h"
 
 #include <stdlib.h>
 

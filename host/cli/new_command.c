@@ -2,9 +2,9 @@
 #include "core/base/text.h"
 #include "core/base/version.h"
 #include "core/packages/path.h"
-#include "host/platform/builtin.h"
 #include "host/cli/commands.h"
 #include "host/cli/inspection.h"
+#include "host/platform/builtin.h"
 
 #include <stdio.h>
 #include <stdlib.h>

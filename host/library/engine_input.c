@@ -41,8 +41,9 @@ KeelResult keel_feed_button(KeelRuntime *runtime, const char *name, bool is_down
             return feed(runtime, __func__, event);
         }
     }
-    return call_fail(KEEL_ERROR_INVALID,
-                     "keel_feed_button: 'name' must be left, middle, right, wheel_up or wheel_down");
+    return call_fail(
+        KEEL_ERROR_INVALID,
+        "keel_feed_button: 'name' must be left, middle, right, wheel_up or wheel_down");
 }
 
 KeelResult keel_feed_motion(KeelRuntime *runtime, double x, double y)
