@@ -199,9 +199,9 @@ static void sweep_state(lua_State *L, void *context)
         census->sweep_number = sweep->number;
         census->cycles_left = SWEEP_CYCLES;
     }
-    double (*now)(void) = vm_of(L)->group->platform->now;
-    double deadline = now() + SWEEP_SECONDS_PER_FRAME;
-    while (census->cycles_left > 0 && census->objects.first && now() < deadline) {
+    const KeelPlatform *platform = vm_of(L)->group->platform;
+    double deadline = keel_now(platform) + SWEEP_SECONDS_PER_FRAME;
+    while (census->cycles_left > 0 && census->objects.first && keel_now(platform) < deadline) {
         census->cycles_left -= lua_gc(L, LUA_GCSTEP, 0);
     }
 }

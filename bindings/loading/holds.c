@@ -127,7 +127,7 @@ const EntryKind hold_kind = {
 static double stamp(Hold *hold)
 {
     const Runtime *runtime = hold->entry.package->runtime;
-    hold->really_changed_at = hold->is_in_real_time ? runtime->platform->now() : 0;
+    hold->really_changed_at = hold->is_in_real_time ? keel_now(runtime->platform) : 0;
     return holds_now(runtime);
 }
 
@@ -201,7 +201,7 @@ KeelStatus hold_set_text(Hold *hold, const char *text)
 // Frames that never sleep get through ten seconds while a worker reads one file.
 static bool is_outrun_by_frames(const Runtime *runtime, const Hold *hold)
 {
-    double seconds = runtime->platform->now() - hold->really_changed_at;
+    double seconds = keel_now(runtime->platform) - hold->really_changed_at;
     return hold->is_in_real_time && seconds < KEEL_HOLD_STALE_SECONDS / 2.0;
 }
 

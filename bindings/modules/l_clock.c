@@ -21,7 +21,7 @@ static int l_clock_now(lua_State *L)
     if (name == GAME) {
         lua_pushnumber(L, keel_clock_game_time(&runtime->clock));
     } else if (name == REAL) {
-        lua_pushnumber(L, runtime->platform->now() - runtime->created_at);
+        lua_pushnumber(L, keel_now(runtime->platform) - runtime->created_at);
     } else {
         lua_pushnumber(L, shared_clock_now(runtime));
     }

@@ -139,7 +139,7 @@ static KeelStatus begin(Runtime *runtime, KeelSessionOptions options, const char
         return status;
     }
     run->mode = options.max_peers > 0 ? NET_SERVER : NET_CLIENT;
-    run->stepped_at = runtime->platform->now();
+    run->stepped_at = keel_now(runtime->platform);
     memcpy(run->password, password, strlen(password) + 1);
     return KEEL_OK;
 }

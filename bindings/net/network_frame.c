@@ -97,7 +97,7 @@ void network_receive(Runtime *runtime, void *state)
     if (!run->session) {
         return;
     }
-    double now = runtime->platform->now();
+    double now = keel_now(runtime->platform);
     keel_session_begin_frame(run->session, 1 / runtime->clock.rate, now - run->stepped_at);
     run->stepped_at = now;
     KeelSessionEvent event;

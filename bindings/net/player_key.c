@@ -9,7 +9,8 @@ static const char DIGITS[] = "0123456789abcdef";
 // A key is hexadecimal digits, so that its file can be copied as text.
 static KeelStatus make_key(const Runtime *runtime, uint8_t key[KEEL_KEY_SIZE], KeelError *error)
 {
-    if (!runtime->platform->fill_random || !runtime->platform->fill_random(key, KEEL_KEY_SIZE)) {
+    const KeelPlatform *platform = runtime->platform;
+    if (!platform->fill_random || !platform->fill_random(platform->context, key, KEEL_KEY_SIZE)) {
         return keel_fail(error, KEEL_IO_ERROR,
                          "the system gives no random bytes for a player's key");
     }

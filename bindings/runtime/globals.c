@@ -55,8 +55,11 @@ static int exit_cleanly(lua_State *L)
 // Numbers in files and scripts are written with a point, whatever the language.
 static int set_locale(lua_State *L)
 {
+    bool only_asks = lua_isnoneornil(L, 1);
     call_original(L);
-    (void)setlocale(LC_NUMERIC, "C");
+    if (!only_asks) {
+        (void)setlocale(LC_NUMERIC, "C");
+    }
     return 1;
 }
 

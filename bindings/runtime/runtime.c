@@ -78,7 +78,7 @@ KeelStatus runtime_create(const RuntimeOptions *options, Runtime **created)
     runtime->vms = (VmGroup){.platform = options->platform, .on_error = note_error};
     runtime->vms.pool.source = options->platform->allocator;
     runtime->clock = keel_clock_make(options->rate > 0 ? options->rate : DEFAULT_RATE);
-    runtime->created_at = options->platform->now();
+    runtime->created_at = keel_now(options->platform);
     runtime->module_states = allocate_module_states(memory, options->modules);
     KeelStatus status = runtime->module_states ? loader_add_builtin(runtime) : KEEL_NO_MEMORY;
     if (status == KEEL_OK) {
@@ -180,7 +180,7 @@ void runtime_step(Runtime *runtime)
 void runtime_use_idle_time(Runtime *runtime, double seconds)
 {
     assert(!runtime->vms.current);
-    double deadline = runtime->platform->now() + seconds;
+    double deadline = keel_now(runtime->platform) + seconds;
     collector_use_idle_time(&runtime->builtin->vm, deadline);
     for (size_t i = 0; i < runtime->packages.count; i++) {
         collector_use_idle_time(&runtime->packages.items[i]->vm, deadline);

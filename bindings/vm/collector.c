@@ -108,12 +108,12 @@ static void begin_cycle(Vm *vm)
 // Says whether the cycle ended.
 static bool step_until(lua_State *L, double deadline)
 {
-    double (*now)(void) = vm_of(L)->group->platform->now;
+    const KeelPlatform *platform = vm_of(L)->group->platform;
     bool has_ended = false;
     lua_gc(L, LUA_GCINC, 0, 0, SLICE_STEP_SIZE);
     do {
         has_ended = lua_gc(L, LUA_GCSTEP, 0);
-    } while (!has_ended && now() < deadline);
+    } while (!has_ended && keel_now(platform) < deadline);
     lua_gc(L, LUA_GCINC, 0, 0, LUA_STEP_SIZE);
     return has_ended;
 }
@@ -121,7 +121,7 @@ static bool step_until(lua_State *L, double deadline)
 // Time in which the thread did not run must not make a cycle seem costly.
 static double work_clock(const KeelPlatform *platform)
 {
-    return platform->watchdog.cpu_seconds ? platform->watchdog.cpu_seconds() : platform->now();
+    return platform->watchdog.cpu_seconds ? platform->watchdog.cpu_seconds() : keel_now(platform);
 }
 
 static void run_slice(lua_State *L, double seconds)
@@ -130,7 +130,7 @@ static void run_slice(lua_State *L, double seconds)
     VmCollector *collector = &vm->collector;
     const KeelPlatform *platform = vm->group->platform;
     double began_at = work_clock(platform);
-    bool has_ended = step_until(L, platform->now() + seconds);
+    bool has_ended = step_until(L, keel_now(platform) + seconds);
     double spent = work_clock(platform) - began_at;
     collector->cycle_seconds += spent;
     collector->owed_seconds -= spent;
@@ -214,7 +214,7 @@ void collector_use_idle_time(Vm *vm, double deadline)
     if (!vm->collector.is_in_cycle || vm->collector.has_cycle_ended || !may_pace(vm)) {
         return;
     }
-    double seconds = deadline - vm->group->platform->now();
+    double seconds = deadline - keel_now(vm->group->platform);
     if (seconds > 0) {
         (void)vm_try(vm, work_ahead, &seconds, NULL);
     }

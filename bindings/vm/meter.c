@@ -36,7 +36,7 @@ void meter_read(VmGroup *group)
     }
     atomic_signal_fence(memory_order_seq_cst);
     const KeelWatchdog *watchdog = &group->platform->watchdog;
-    double now = group->platform->now();
+    double now = keel_now(group->platform);
     charge(group, now - meter->read_at - take_time_waited(meter, watchdog, now));
     meter->read_at = now;
     if (meter->has_alarm && ++meter->readings > READINGS_PER_COMPARISON) {
@@ -55,7 +55,7 @@ void meter_catch_up(VmGroup *group, double cpu_seconds)
     if (group->call) {
         charge(group, cpu_seconds - meter->cpu_seconds);
     }
-    meter->read_at = group->platform->now();
+    meter->read_at = keel_now(group->platform);
     meter->compared_at = meter->read_at;
     meter->cpu_seconds = cpu_seconds;
     meter->readings = 0;

@@ -47,9 +47,16 @@ typedef struct KeelPlatform {
     KeelDecodeImage *decode_image;
     struct KeelTrace *trace; // NULL for none; set before a runtime is made
 
+    void *context; // for the next two
+
     // Seconds since some fixed moment. Never falls. From any thread.
-    double (*now)(void);
+    double (*now)(void *context);
 
     // Bytes that nobody can guess. False if the system has none.
-    bool (*fill_random)(void *bytes, size_t size);
+    bool (*fill_random)(void *context, void *bytes, size_t size);
 } KeelPlatform;
+
+static inline double keel_now(const KeelPlatform *platform)
+{
+    return platform->now(platform->context);
+}

@@ -51,7 +51,7 @@ static void free_contents(KeelJob *job)
 static double time_for_trace(const KeelAsset *asset)
 {
     const KeelPlatform *platform = asset->assets->platform;
-    return platform->trace ? platform->now() : 0;
+    return platform->trace ? keel_now(platform) : 0;
 }
 
 static void load_contents(KeelJob *job)

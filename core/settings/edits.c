@@ -84,7 +84,7 @@ static void queue_save(const Edit *edit, const KeelValue *texts)
         KeelStore *store = &settings->stores[layer];
         keel_store_edit(store, (KeelStoreEdit){setting->block->schema->name, setting->field->name,
                                                texts[layer]});
-        double due = settings->options.platform->now() + SAVE_DELAY;
+        double due = keel_now(settings->options.platform) + SAVE_DELAY;
         settings->save_at = due < settings->save_at ? due : settings->save_at;
     }
 }

@@ -342,6 +342,12 @@ void keel_settings_report_sections(const KeelSettings *settings)
     }
 }
 
+bool keel_settings_is_override(const char *text)
+{
+    size_t name_size = strcspn(text, "=");
+    return text[name_size] == '=' && memchr(text, '.', name_size);
+}
+
 bool keel_settings_overrides_are_used(const KeelSettings *settings)
 {
     for (size_t i = 0; i < settings->options.override_count; i++) {

@@ -18,6 +18,9 @@ KeelStatus keel_settings_reload(KeelSettings *settings, KeelError *error);
 // Warns of sections that look like a block's id, mistyped. Others may be those of absent mods.
 void keel_settings_report_sections(const KeelSettings *settings);
 
+// Whether the text has the shape of an override.
+bool keel_settings_is_override(const char *text);
+
 // Whether every override has found its block. `report` logs those that have not, at that level.
 bool keel_settings_overrides_are_used(const KeelSettings *settings);
 void keel_settings_report_overrides(const KeelSettings *settings, KeelLogLevel level);

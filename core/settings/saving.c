@@ -32,7 +32,7 @@ KeelStatus keel_settings_save(KeelSettings *settings, KeelError *error)
         settings->save_failure.message[0] = '\0';
     } else {
         settings->retry_delay = fmin(fmax(2 * settings->retry_delay, FIRST_RETRY), LONGEST_RETRY);
-        settings->save_at = settings->options.platform->now() + settings->retry_delay;
+        settings->save_at = keel_now(settings->options.platform) + settings->retry_delay;
     }
     return status;
 }
@@ -40,7 +40,7 @@ KeelStatus keel_settings_save(KeelSettings *settings, KeelError *error)
 void keel_settings_update(KeelSettings *settings)
 {
     const KeelPlatform *platform = settings->options.platform;
-    if (isinf(settings->save_at) || platform->now() < settings->save_at) {
+    if (isinf(settings->save_at) || keel_now(platform) < settings->save_at) {
         return;
     }
     bool had_failed = settings->save_failure.message[0] != '\0';

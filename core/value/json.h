@@ -19,6 +19,9 @@ KeelStatus keel_json_decode(KeelMemory *memory, const char *bytes, size_t size, 
 KeelStatus keel_json_encode(KeelBuffer *out, KeelValue value, KeelJsonLayout layout,
                             KeelError *error);
 
+// The same on one line, with each actor's id in a string, since a double cannot hold one.
+KeelStatus keel_json_encode_with_actors(KeelBuffer *out, KeelValue value, KeelError *error);
+
 // Appends a JSON string, with its quotes. A byte that is not UTF-8 becomes U+FFFD, and no control
 // character is left as it is, so the result is also safe in a terminal.
 void keel_json_append_string(KeelBuffer *out, const char *bytes, size_t size);

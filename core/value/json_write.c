@@ -15,6 +15,7 @@ typedef struct Writer {
     KeelBuffer *out; // running out of memory anywhere sets its `failed`
     KeelJsonLayout layout;
     bool is_lossless;
+    bool writes_actors;
     size_t depth;
     KeelError *error;
     KeelValuePath path; // to what was refused, filled in on the way back up
@@ -265,6 +266,15 @@ static bool refuse_world_part(KeelError *error, KeelValue part)
     return false;
 }
 
+static bool write_actor(Writer *writer, KeelValue actor)
+{
+    if (!writer->writes_actors) {
+        return refuse_world_part(writer->error, actor);
+    }
+    keel_buffer_format(writer->out, "\"%" PRIu64 "\"", actor.reference);
+    return true;
+}
+
 static bool write_value(Writer *writer, KeelValue value)
 {
     switch (value.type) {
@@ -282,6 +292,7 @@ static bool write_value(Writer *writer, KeelValue value)
     case KEEL_STRING:
         return write_string(writer, value.string);
     case KEEL_ACTOR:
+        return write_actor(writer, value);
     case KEEL_PLAYER:
     case KEEL_PREFAB_REF:
         return refuse_world_part(writer->error, value);
@@ -297,10 +308,10 @@ static bool write_value(Writer *writer, KeelValue value)
     return true;
 }
 
-KeelStatus keel_json_encode(KeelBuffer *out, KeelValue value, KeelJsonLayout layout,
-                            KeelError *error)
+static KeelStatus encode(Writer writer, KeelValue value)
 {
-    Writer writer = {.out = out, .layout = layout, .error = error};
+    KeelBuffer *out = writer.out;
+    KeelError *error = writer.error;
     size_t start = out->size;
     if (write_value(&writer, value) && !out->failed) {
         return KEEL_OK;
@@ -313,6 +324,17 @@ KeelStatus keel_json_encode(KeelBuffer *out, KeelValue value, KeelJsonLayout lay
         keel_error_set(error, "at %s: %s", writer.path.text, error->message);
     }
     return KEEL_INVALID;
+}
+
+KeelStatus keel_json_encode(KeelBuffer *out, KeelValue value, KeelJsonLayout layout,
+                            KeelError *error)
+{
+    return encode((Writer){.out = out, .layout = layout, .error = error}, value);
+}
+
+KeelStatus keel_json_encode_with_actors(KeelBuffer *out, KeelValue value, KeelError *error)
+{
+    return encode((Writer){.out = out, .writes_actors = true, .error = error}, value);
 }
 
 KeelStatus keel_json_encode_field(KeelBuffer *out, KeelValue value, KeelError *error)

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/net/address.h"
 #include "core/packages/path.h"
+#include "core/settings/layers.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -145,8 +146,7 @@ static KeelStatus read_zip_path(CommandLine *line, const Flag *flag, const char 
 static KeelStatus read_override(CommandLine *line, const Flag *flag, const char *value,
                                 KeelError *error)
 {
-    size_t name_size = strcspn(value, "=");
-    if (value[name_size] != '=' || !memchr(value, '.', name_size)) {
+    if (!keel_settings_is_override(value)) {
         return refuse(flag, flag->value_name, value, error);
     }
     return words_add(line, &line->setting_overrides, value, error);

@@ -102,7 +102,7 @@ static bool is_time_to_show(FrameLoop *loop, const Runtime *runtime, Pace pace)
     if (!canvas_of(runtime)->has_window) {
         return false;
     }
-    double now = runtime->platform->now();
+    double now = keel_now(runtime->platform);
     if (pace.is_fast) {
         return now - loop->shown_at >= 1 / runtime->clock.rate;
     }
@@ -135,10 +135,10 @@ static void step(FrameLoop *loop, Runtime *runtime, Pace pace)
     if (is_time_to_show(loop, runtime, pace)) {
         canvas_present(runtime);
         loop->shown_frame = runtime->clock.frame;
-        loop->shown_at = runtime->platform->now();
+        loop->shown_at = keel_now(runtime->platform);
     }
     if (!pace.is_fast) {
-        double idle = time_until_next_frame(loop, &runtime->clock, runtime->platform->now());
+        double idle = time_until_next_frame(loop, &runtime->clock, keel_now(runtime->platform));
         runtime_use_idle_time(runtime, fmin(idle * IDLE_SHARE, LONGEST_IDLE_WORK));
     }
 }
@@ -146,10 +146,10 @@ static void step(FrameLoop *loop, Runtime *runtime, Pace pace)
 void frame_loop_run(FrameLoop *loop, Runtime *runtime, Output *output, Pace pace)
 {
     const KeelClock *clock = &runtime->clock;
-    loop->origin = runtime->platform->now() - (double)clock->frame / clock->rate;
+    loop->origin = keel_now(runtime->platform) - (double)clock->frame / clock->rate;
     while (!is_over(runtime, pace)) {
         output_flush(output);
-        double now = runtime->platform->now();
+        double now = keel_now(runtime->platform);
         double remaining = pace.is_fast ? 0 : time_until_next_frame(loop, clock, now);
         if (remaining > 0) {
             sleep_for(loop, remaining);

@@ -2,7 +2,8 @@
 //
 // A runtime belongs to the thread that created it; only the hold calls may come from another.
 // Text is UTF-8, and is copied unless a comment says otherwise. No exception and no longjmp may
-// leave a callback. The structs that Keel hands out may gain members at their end.
+// leave a callback. A later release may add members at the end of a struct, unless it says that it
+// will not grow, and values to an enum.
 #ifndef KEEL_H
 #define KEEL_H
 
@@ -14,12 +15,17 @@
 extern "C" {
 #endif
 
+// Of this header. A program that is built with it runs with this library or any later one.
+#define KEEL_VERSION_MAJOR 0
+#define KEEL_VERSION_MINOR 1
+#define KEEL_VERSION_PATCH 0
+
 // Marks what the libraries export. They export nothing else.
 #define KEEL_API extern
 
 typedef struct KeelRuntime KeelRuntime;
 
-// An actor, a hold or a listener. 0 is none.
+// An actor, a hold or a listener, in the runtime that gave it. 0 is none.
 typedef uint64_t KeelId;
 
 typedef enum KeelResult {
@@ -62,7 +68,7 @@ typedef bool KeelNameVisitor(void *visitor, const char *name);
 // They get the `context` of the options, and must not call Keel, but for the hold calls in `log`,
 // `print` and `open_window`.
 typedef struct KeelPlatformTable {
-    // Like realloc, from any thread. A new size of 0 frees the block.
+    // Like realloc, from any thread, and aligned as that is. A new size of 0 frees the block.
     void *(*resize)(void *context, void *block, size_t old_size, size_t new_size);
 
     // An entry of the log, whose `package` may be NULL, and what a script printed, with its
@@ -74,13 +80,14 @@ typedef struct KeelPlatformTable {
     // The game has called app.window, which gives this answer. Keel itself opens no window.
     bool (*open_window)(void *context, const char *title, int width, int height);
 
-    // Seconds that never fall. From any thread, and from a signal handler unless those are refused.
-    double (*now)(void);
+    // Real seconds that never fall. From any thread, and a signal handler unless those are refused.
+    double (*now)(void *context);
 
     // Bytes that nobody can guess. False if there are none.
-    bool (*fill_random)(void *bytes, size_t size);
+    bool (*fill_random)(void *context, void *bytes, size_t size);
 
-    // Must have `run(job)` called once, now or later, on any thread. keel_destroy waits for that.
+    // Must have `run(job)` called once, now or later, on any thread. Keel may wait for that, so
+    // it must not depend on the runtime's thread coming back to the engine.
     void (*start_job)(void *context, void (*run)(void *job), void *job);
 
     // Files in place of the disk, from any thread. Give the first three together; without the
@@ -240,10 +247,17 @@ typedef struct KeelDrawItem {
     const KeelDrawGlyph *glyphs;
     size_t glyph_count;
     const char *font;       // "default", "bold", "mono", or a file's path
-    const void *font_bytes; // that file's
+    const void *font_bytes; // that file's, or NULL
     size_t font_byte_count;
     double font_size;
 } KeelDrawItem;
+
+// One character's picture, in real pixels.
+typedef struct KeelGlyphImage {
+    const KeelTexture *page; // white, with the coverage as alpha; NULL for a space
+    KeelRectangle source;    // on the page
+    double x, y;             // of its top left corner, from the pen
+} KeelGlyphImage;
 
 // Laid out like SDL_Vertex. In real pixels, with u and v from 0 to 1. It will not grow.
 typedef struct KeelDrawVertex {
@@ -269,7 +283,13 @@ KEEL_API KeelResult keel_set_view(KeelRuntime *runtime, int width, int height, d
 KEEL_API KeelResult keel_draw(KeelRuntime *runtime);
 
 // The list's items, back to front; NULL after the last. Each call reuses the struct.
+// Skip an item whose kind is new to you.
 KEEL_API const KeelDrawItem *keel_get_item(KeelRuntime *runtime, size_t index);
+
+// Renders a character in the font of the text item at `index`, with `size` pixels to the em, from 1
+// to 512. Each call reuses the struct, and may change the page's version.
+KEEL_API KeelResult keel_get_glyph_image(KeelRuntime *runtime, size_t index, uint32_t character,
+                                         int size, const KeelGlyphImage **image);
 
 // Turns the list into triangles, text included. After a failure, the batches are all that could
 // be made.
@@ -295,7 +315,7 @@ KEEL_API KeelResult keel_release_hold(KeelRuntime *runtime, KeelId hold);
 
 // Messages
 
-// Good for the listener's call.
+// Good for the listener's call. In the JSON, an actor is its id in a string of decimal digits.
 typedef struct KeelMessage {
     const char *channel;
     const char *json;    // the payload; NULL if JSON cannot hold it

@@ -35,6 +35,8 @@ typedef struct EngineView {
     uint64_t drawn_after; // the frame
     KeelDrawItem item;
     KeelTexture image;
+    KeelGlyphImage glyph;
+    KeelTexture page;
     KeelDrawBatch batch;
     KeelTexture texture;
 } EngineView;

@@ -2,6 +2,7 @@
 #include "bindings/modules/modules.h"
 #include "bindings/runtime/package.h"
 #include "core/base/version.h"
+#include "core/settings/layers.h"
 #include "host/library/embedding.h"
 #include "host/platform/builtin.h"
 
@@ -31,6 +32,11 @@ static KeelResult read_struct(void *own, size_t own_size, const void *given, siz
     return KEEL_SUCCESS;
 }
 
+static bool is_empty(const char *path)
+{
+    return path && path[0] == '\0';
+}
+
 static const char *find_bad_option(const KeelOptions *options, const KeelPlatformTable *table)
 {
     if (options->rate != 0 && !(options->rate >= LOWEST_RATE && options->rate <= KEEL_RATE_LIMIT)) {
@@ -38,6 +44,10 @@ static const char *find_bad_option(const KeelOptions *options, const KeelPlatfor
     }
     if (!isfinite(options->cpu_limit) || options->cpu_limit < 0) {
         return "'cpu_limit' must be a number of seconds, or 0 for the default";
+    }
+    if (is_empty(options->user_folder) || is_empty(options->console_path) ||
+        is_empty(options->screen_folder)) {
+        return "'user_folder', 'console_path' and 'screen_folder' must each be a path, or NULL";
     }
     if (options->stores_nothing && options->user_folder) {
         return "give 'user_folder' or 'stores_nothing', not both";
@@ -51,6 +61,22 @@ static const char *find_bad_option(const KeelOptions *options, const KeelPlatfor
         return "the engine's files need all of 'inspect_file', 'read_file' and 'list_folder'";
     }
     return NULL;
+}
+
+static KeelResult check_options(const KeelOptions *options, const KeelPlatformTable *table)
+{
+    const char *problem = find_bad_option(options, table);
+    if (problem) {
+        return call_fail(KEEL_ERROR_INVALID, "keel_create: %s", problem);
+    }
+    for (const char *const *setting = options->settings; setting && *setting; setting++) {
+        if (!keel_settings_is_override(*setting)) {
+            return call_fail(KEEL_ERROR_INVALID,
+                             "keel_create: write the setting '%s' as PACKAGE:BLOCK.KEY=VALUE",
+                             *setting);
+        }
+    }
+    return KEEL_SUCCESS;
 }
 
 // The copy lasts as long as the runtime. NULL stays NULL.
@@ -135,6 +161,7 @@ static KeelResult open_parts(KeelRuntime *runtime, const KeelOptions *options)
         return call_result(KEEL_NO_MEMORY, NULL);
     }
     if (options->serves_console) {
+        host_open_missing_streams();
         KeelError error;
         KeelStatus status = console_server_open(runtime->host.memory, &runtime->console, &error);
         RETURN_IF_FAILED(call_result(status, &error));
@@ -199,10 +226,7 @@ KeelResult keel_create_sized(const KeelOptions *options, size_t options_size, si
     KeelPlatformTable table = {0};
     RETURN_IF_FAILED(read_struct(&own, sizeof own, options, options_size));
     RETURN_IF_FAILED(read_struct(&table, sizeof table, own.platform, platform_size));
-    const char *problem = find_bad_option(&own, &table);
-    if (problem) {
-        return call_fail(KEEL_ERROR_INVALID, "keel_create: %s", problem);
-    }
+    RETURN_IF_FAILED(check_options(&own, &table));
     KeelRuntime *made = allocate_runtime(&table, own.context);
     if (!made) {
         return call_result(KEEL_NO_MEMORY, NULL);

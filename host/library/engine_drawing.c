@@ -48,10 +48,11 @@ KeelResult keel_draw(KeelRuntime *runtime)
         watchdog_begin_frame(core);
     }
     runtime->view.drawn_after = (uint64_t)core->clock.frame;
-    if (runtime->view.is_set) {
-        canvas->size = runtime->view.size;
-    }
     canvas->mesh.batches.count = 0;
+    const ScreenLoader *screen = &runtime->host.screen;
+    if (screen->module) {
+        screen->module->trim_pages(screen->screen.context);
+    }
     locale_t locale = use_decimal_point();
     canvas_draw(core);
     uselocale(locale);
@@ -69,8 +70,9 @@ static KeelTexture texture_of_image(const KeelImage *image, uint64_t contents)
     return (KeelTexture){2 * contents, 0, image->width, image->height, image->pixels};
 }
 
-static KeelTexture texture_of_page(ScreenPage page)
+static KeelTexture texture_of_page(const KeelRuntime *runtime, const void *glyphs)
 {
+    ScreenPage page = runtime->host.screen.module->describe_page(glyphs);
     const KeelImage *image = page.image;
     return (KeelTexture){2 * page.serial + 1, page.version, image->width, image->height,
                          image->pixels};
@@ -139,15 +141,50 @@ const KeelDrawItem *keel_get_item(KeelRuntime *runtime, size_t index)
     return item;
 }
 
+static const KeelGlyphImage *describe_glyph(KeelRuntime *runtime, KeelGlyph glyph)
+{
+    EngineView *view = &runtime->view;
+    if (glyph.page) {
+        view->page = texture_of_page(runtime, glyph.page);
+    }
+    view->glyph = (KeelGlyphImage){
+        .page = glyph.page ? &view->page : NULL,
+        .source = {glyph.x, glyph.y, glyph.width, glyph.height},
+        .x = glyph.left,
+        .y = -glyph.top,
+    };
+    return &view->glyph;
+}
+
+KeelResult keel_get_glyph_image(KeelRuntime *runtime, size_t index, uint32_t character, int size,
+                                const KeelGlyphImage **image)
+{
+    if (!image) {
+        return call_missing(__func__, "image");
+    }
+    *image = NULL;
+    RETURN_IF_FAILED(call_check(runtime, __func__));
+    const KeelDrawList *list = &canvas_of(runtime->core)->list;
+    if (index >= list->commands.count || list->commands.items[index].kind != KEEL_DRAW_TEXT) {
+        return call_fail(KEEL_ERROR_INVALID, "keel_get_glyph_image: item %zu is no text", index);
+    }
+    const KeelDrawCommand *command = &list->commands.items[index];
+    KeelFont font = keel_draw_font(command->asset, command->text.font);
+    const KeelScreen *screen = &runtime->platform.screen;
+    KeelGlyph glyph;
+    KeelError error;
+    KeelStatus status = screen->glyph(screen->context, &font, character, size, &glyph, &error);
+    if (status == KEEL_OK) {
+        *image = describe_glyph(runtime, glyph);
+    }
+    return call_result(status, &error);
+}
+
 KeelResult keel_triangulate(KeelRuntime *runtime)
 {
     RETURN_IF_FAILED(call_check_playing(runtime, __func__));
     Runtime *core = runtime->core;
     Canvas *canvas = canvas_of(core);
-    const ScreenLoader *screen = &runtime->host.screen;
-    if (screen->module) {
-        screen->module->trim_pages(screen->screen.context);
-    }
     KeelError error;
     KeelStatus status = keel_mesh_build(&canvas->mesh, core->memory, &canvas->list,
                                         &runtime->platform.screen, canvas->size, &error);
@@ -168,7 +205,7 @@ const KeelDrawBatch *keel_get_batch(KeelRuntime *runtime, size_t index)
     if (batch->image) {
         view->texture = texture_of_image(batch->image, batch->version);
     } else if (batch->page) {
-        view->texture = texture_of_page(runtime->host.screen.module->describe_page(batch->page));
+        view->texture = texture_of_page(runtime, batch->page);
     }
     view->batch = (KeelDrawBatch){
         .vertices = (const KeelDrawVertex *)&mesh->vertices.items[batch->first],

@@ -9,7 +9,7 @@ static KeelResult feed(KeelRuntime *runtime, const char *call, KeelEvent event)
     KeelStatus status = keel_input_push(&input_of(runtime->core)->core, event);
     if (status == KEEL_TOO_LARGE) {
         return call_fail(KEEL_ERROR_LIMIT, "%s: %d events wait already; call keel_step", call,
-                         KEEL_EVENT_LIMIT);
+                         KEEL_EVENT_LIMIT - 1); // the last place is kept for the loss of focus
     }
     if (status != KEEL_OK) {
         return call_fail(KEEL_ERROR_INVALID, "%s: %s", call,

@@ -74,7 +74,7 @@ static int hear(lua_State *L)
     KeelValue payload = check_value(L, 1);
     KeelBuffer json = {.memory = vm_of(L)->memory};
     KeelError error;
-    if (keel_json_encode(&json, payload, KEEL_JSON_COMPACT, &error) == KEEL_OK) {
+    if (keel_json_encode_with_actors(&json, payload, &error) == KEEL_OK) {
         message.json = keel_buffer_text(&json);
     } else {
         message.problem = error.message;

@@ -19,6 +19,18 @@ static void offer_modules(lua_State *L)
 
 const Module engine_module = {.name = "engine", .prepare_state = offer_modules};
 
+static bool is_standard(const char *name)
+{
+    static const char *const LIBRARIES[] = {"_G", "coroutine", "debug",  "io",    "math",
+                                            "os", "package",   "string", "table", "utf8"};
+    for (size_t i = 0; i < KEEL_COUNT(LIBRARIES); i++) {
+        if (strcmp(LIBRARIES[i], name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *find_bad_name(const KeelRuntime *runtime, const char *name)
 {
     if (name[0] == '\0' || strchr(name, ':')) {
@@ -26,6 +38,9 @@ static const char *find_bad_name(const KeelRuntime *runtime, const char *name)
     }
     if (strcmp(name, "keel") == 0 || strncmp(name, "keel.", strlen("keel.")) == 0) {
         return "is kept for Keel's own modules";
+    }
+    if (is_standard(name)) {
+        return "is that of one of Lua's own libraries";
     }
     for (size_t i = 0; i < runtime->engine_modules.count; i++) {
         if (strcmp(runtime->engine_modules.items[i].name, name) == 0) {

@@ -1,4 +1,5 @@
 // The platform of an embedded runtime: this machine's, with what the engine supplies in its place.
+#include "bindings/screens/canvas.h"
 #include "host/library/embedding.h"
 
 // Scripts may be half way through anything, so the engine must not run more of them meanwhile.
@@ -66,6 +67,7 @@ static KeelStatus open_window(void *context, const char *title, int width, int h
     if (!runtime->view.is_set) {
         runtime->view.size = (KeelScreenSize){width, height, 1};
     }
+    canvas_of(runtime->core)->size = runtime->view.size;
     bool is_outermost = enter_platform(runtime);
     bool is_open = runtime->engine.open_window &&
                    runtime->engine.open_window(runtime->context, title, width, height);
@@ -92,6 +94,7 @@ bool engine_platform_open(KeelRuntime *runtime, const KeelOptions *options)
     if (options->refuses_signals) {
         platform->watchdog = (KeelWatchdog){0};
     }
+    platform->context = runtime->context; // the machine's own functions ignore it
     if (engine->now) {
         platform->now = engine->now;
     }

@@ -19,18 +19,24 @@ static const bool POOLS_LUA_MEMORY = false;
 static const bool POOLS_LUA_MEMORY = true;
 #endif
 
-static double now(void)
+double host_now(void)
 {
     return (double)uv_hrtime() / 1e9;
 }
 
-static bool fill_random(void *bytes, size_t size)
+static double now(void *context)
 {
+    (void)context;
+    return host_now();
+}
+
+static bool fill_random(void *context, void *bytes, size_t size)
+{
+    (void)context;
     return uv_random(NULL, NULL, bytes, size, 0, NULL) == 0;
 }
 
-// If a standard stream were left closed, the next file to be opened would get its output.
-static void open_missing_streams(void)
+void host_open_missing_streams(void)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
         if (fcntl(stream, F_GETFD) < 0) {
@@ -97,7 +103,7 @@ void host_close_machine(Host *host)
 
 bool host_open(Host *host)
 {
-    open_missing_streams();
+    host_open_missing_streams();
     signals_survive_failed_writes();
     bool is_open = host_open_machine(host, keel_system_allocator);
     host->platform.output = output_open(&host->output, host->memory);

@@ -23,3 +23,10 @@ void host_close(Host *host);
 // The same for a process that is not Keel's own: no output, and its streams and signals left alone.
 bool host_open_machine(Host *host, KeelAllocator allocator);
 void host_close_machine(Host *host);
+
+// Puts /dev/null in place of each closed standard stream. Otherwise the next file to be opened
+// would get its output, and libuv aborts when it closes such a descriptor.
+void host_open_missing_streams(void);
+
+// The platform's clock.
+double host_now(void);

@@ -63,7 +63,7 @@ bool trace_file_open(TraceFile *file, Host *host, const char *path)
     }
     fcntl(file->descriptor, F_SETFL, 0);
     KeelTraceSink sink = {file, write_piece};
-    host->platform.trace = keel_trace_open(host->memory, sink, host->platform.now);
+    host->platform.trace = keel_trace_open(host->memory, sink, host_now);
     if (!host->platform.trace) {
         close(file->descriptor);
         return refuse(file, "not enough memory");

@@ -36,8 +36,9 @@ typedef struct Game {
 
 static double clock_time;
 
-static double read_clock(void)
+static double read_clock(void *context)
 {
+    (void)context;
     return clock_time;
 }
 
