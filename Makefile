@@ -1,7 +1,7 @@
 define HELP
 make test ONLY=grid CONFIG=sanitize
                    build and run just the tests whose names start with "grid", in one configuration;
-                   ONLY=core/grid, lua/grid or cli/grid picks one kind
+                   ONLY=core/grid, lua/grid, cli/grid or library/ picks one kind
 make               build build/release/keel; CONFIG=sanitize or CONFIG=thread for the others
 make library       build build/release/libkeel.a and libkeel.so, for engines
 make test          run every test, under the sanitizers too

@@ -8,6 +8,7 @@ FUZZ_TOPICS := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 TESTS := $(addprefix cli/,$(call topics,tests/cli,.lua)) \
     $(addprefix lua/,$(call topics,tests/lua/tests,.lua)) \
     $(patsubst scripts/examples/%/tests,example/%,$(wildcard scripts/examples/*/tests)) \
+    $(addprefix library/,$(call topics,tests/library,.c)) \
     $(addprefix core/,$(call topics,tests/core,.c) $(FUZZ_TOPICS:%=fuzz_%))
 
 ifdef ONLY
@@ -24,14 +25,32 @@ TESTS_thread := $(if $(CONFIG),$(TESTS),$(foreach test,$(TESTS),$(if $(call uses
 
 RECORD = @$(LUA) tests/run.lua record $@
 
+ENGINE_FLAGS = -std=c11 -g -Wall -Wextra -D_GNU_SOURCE -I. -Ihost/include \
+    $(shell pkg-config --cflags cmocka lua5.4)
+ENGINE_LIBS = $(shell pkg-config --libs cmocka lua5.4) -lm -lpthread
+
 define TEST_RULES
 RESULTS += $(addprefix build/results/$1/,$(TESTS_$1))
 
 test: PROJECTS_$1 := $(patsubst core/%,%_test,$(filter core/%,$(TESTS_$1))) \
-    $(if $(filter-out core/%,$(TESTS_$1)),keel keel_screen)
+    $(if $(filter-out core/%,$(TESTS_$1)),keel keel_screen library)
 
 build/results/$1/core/%: build-$1
 	$$(RECORD) build/$1/tests/$$*_test
+
+build/results/$1/library/%: build/$1/tests/library_%_test
+	$$(RECORD) $$<
+
+# These see Keel as an engine does: through keel.h and libkeel.so.
+build/$1/tests/library_%_test: tests/library/%_test.c tests/library/engine.c \
+        tests/library/engine.h build/$1/libkeel.so
+	@mkdir -p $$(@D)
+	@$$(CC) $$(ENGINE_FLAGS) $$(SANITIZERS_$1) $$(CFLAGS) $$(LDFLAGS) -o $$@ $$(filter %.c,$$^) \
+	    -Lbuild/$1 -lkeel '-Wl,-rpath,$$$$ORIGIN/..' $$(ENGINE_LIBS)
+
+build/results/$1/cli/embed: build/$1/libkeel.a build/$1/libkeel.so
+build/results/$1/cli/embed: export KEEL_SANITIZERS = $$(SANITIZERS_$1)
+build/results/$1/cli/embed: export KEEL_LIBRARY_LIBS = $$(LIBRARY_LIBS)
 
 build/results/$1/lua/%: build-$1
 	$$(RECORD) build/$1/keel test tests/lua/tests/$$*_test.lua

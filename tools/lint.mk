@@ -1,7 +1,7 @@
 # `make lint` and `make format`. A file that passes leaves a stamp in build/lint/, and is checked
 # again only when it, a header that it includes or the tool's settings change.
 
-ALL_C := $(call find,core bindings host tests,*.[ch])
+ALL_C := $(call find,core bindings host scripts tests,*.[ch])
 ALL_LUA := premake5.lua $(call find,scripts tools tests,*.lua)
 TYPED_LUA := $(foreach file,$(call find,scripts tools,*.lua),$(if $(findstring /tests/,$(file)),,$(file)))
 
