@@ -193,6 +193,7 @@ KEEL_API KeelResult keel_feed_focus_lost(KeelRuntime *runtime);
 
 // Drawing. All that these give is good until the next call that runs scripts.
 
+// It will not grow.
 typedef struct KeelRectangle {
     double x, y, width, height;
 } KeelRectangle;

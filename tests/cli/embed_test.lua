@@ -104,6 +104,17 @@ function test_the_example_with_the_static_library()
   assert_plays_for_two_seconds(program)
 end
 
+function test_the_first_program_of_the_manual()
+  local source = support.read_file("docs/embedding.md"):match "```c\n(.-)```"
+  local folder = support.write_tree {
+    ["main.c"] = source,
+    ["game/mod.ini"] = "name = game\nversion = 1\n",
+    ["game/init.lua"] = "keel.task.delay(1, keel.app.quit, 5)",
+  }
+  local program = build("cc -std=c99", folder .. "/main.c", SHARED)
+  lu.assertEquals(support.run_program({ program }, { cwd = folder }).status, 5)
+end
+
 local quiet_engine
 
 -- The process has a `report`, the path of what the engine writes once Keel has returned.
