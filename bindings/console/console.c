@@ -149,9 +149,10 @@ static void destroy(Runtime *runtime, void *state)
 {
     Console *console = state;
     if (console->port) {
+        // First, because the server's thread reads the platform when it interrupts.
+        console->port->set_interrupt(console->port->context, NULL, NULL);
         runtime->platform = console->host;
         runtime->vms.platform = console->host;
-        console->port->set_interrupt(console->port->context, NULL, NULL);
     }
     keel_array_free(&console->log_readers);
 }

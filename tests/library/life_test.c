@@ -174,6 +174,7 @@ static void a_seed_repeats_the_dice(void **state)
     assert_string_not_equal(first.text, other.text);
 }
 
+// The endless loop calls the C library, since the thread sanitizer delivers signals only there.
 static void mods_that_fail_or_pass_a_limit_spare_the_rest(void **state)
 {
     Engine *engine = *state;
@@ -182,7 +183,7 @@ static void mods_that_fail_or_pass_a_limit_spare_the_rest(void **state)
     engine->options.mods = (const char *[]){
         engine_write_package(engine, "broken", "error 'oops'"),
         engine_write_package(engine, "endless",
-                             "keel.app.on_tick(function() repeat until false end)"),
+                             "keel.app.on_tick(function() repeat until os.clock() < 0 end)"),
         engine_write_package(engine, "greedy", "kept = ('x'):rep(16 << 20)"),
         engine_write_package(engine, "sound", "keel.app.on_tick(function() print 'sound' end)"),
         NULL,
