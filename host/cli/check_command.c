@@ -1,4 +1,5 @@
 #include "bindings/mods/startup.h"
+#include "core/packages/path.h"
 #include "host/cli/commands.h"
 #include "host/cli/game.h"
 #include "host/cli/inspection.h"
@@ -32,7 +33,7 @@ static bool load_as_mod(Runtime *runtime, const Inspection *inspection, const Co
 }
 
 // Without a user folder, the verdict does not hang on what is installed, and nothing is stored.
-static void check_with_game(Inspection *inspection, const CommandLine *line)
+static void check_by_loading(Inspection *inspection, const CommandLine *line)
 {
     Host *host = inspection->host;
     RuntimeOptions options = game_options(host, line);
@@ -41,34 +42,54 @@ static void check_with_game(Inspection *inspection, const CommandLine *line)
     options.host = inspection;
     Runtime *runtime = game_create(host, &options);
     output_divert(&host->output, true);
-    if (!(runtime && load_as_mod(runtime, inspection, line)) && inspection->problem_count == 0) {
+    // Loading a lone script compiles it, and runs nothing.
+    bool has_loaded = runtime && (line->game_path ? load_as_mod(runtime, inspection, line)
+                                                  : runtime_load_game(runtime, inspection->path));
+    if (!has_loaded && inspection->problem_count == 0) {
         inspection->problem_count++;
     }
     runtime_destroy(runtime);
     output_divert(&host->output, false);
 }
 
+static void check_package(Inspection *inspection, const CommandLine *line)
+{
+    if (inspection_open(inspection, inspection->host, inspection->path)) {
+        inspection_check_files(inspection, line);
+    }
+    if (inspection->problem_count == 0 && line->game_path) {
+        check_by_loading(inspection, line);
+    }
+}
+
+static void print_verdict(const Inspection *inspection)
+{
+    size_t count = inspection->problem_count;
+    if (count > 0) {
+        printf("%zu problem%s\n", count, count == 1 ? "" : "s");
+    } else if (inspection->files) {
+        printf("%s %s: no problems\n", inspection->manifest.name, inspection->manifest.version);
+    } else {
+        printf("no problems\n");
+    }
+}
+
 int check_command(Host *host, const CommandLine *line)
 {
     if (line->operands.count != 1) {
-        return refuse_command_line(host, line, "name one package: a folder or a zip");
+        return refuse_command_line(host, line, "name one .lua file, package folder or zip");
     }
     if (line->mods.count > 0 && !line->game_path) {
         return refuse_command_line(host, line, "--mod needs --game");
     }
-    Inspection inspection;
-    if (inspection_open(&inspection, host, line->operands.items[0])) {
-        inspection_check_files(&inspection, line);
-    }
-    if (inspection.problem_count == 0 && line->game_path) {
-        check_with_game(&inspection, line);
-    }
-    size_t count = inspection.problem_count;
-    if (count == 0) {
-        printf("%s %s: no problems\n", inspection.manifest.name, inspection.manifest.version);
+    Inspection inspection = {.host = host, .path = line->operands.items[0]};
+    if (!line->game_path && keel_path_has_extension(inspection.path, ".lua")) {
+        check_by_loading(&inspection, line);
     } else {
-        printf("%zu problem%s\n", count, count == 1 ? "" : "s");
+        check_package(&inspection, line);
     }
+    print_verdict(&inspection);
+    bool is_sound = inspection.problem_count == 0;
     inspection_close(&inspection);
-    return count == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return is_sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -62,7 +62,8 @@ const Command commands[] = {
         .operands = "PATH",
         .summary = "Look for problems in a package",
         .details = "PATH is a package folder or zip. Its manifest is validated, and every script\n"
-                   "is compiled. Nothing runs, unless --game has it loaded as a mod of GAME.\n",
+                   "is compiled. Nothing runs, unless --game has it loaded as a mod of GAME.\n"
+                   "PATH may also be a .lua file, which is compiled.\n",
         .run = check_command,
     },
     {

@@ -110,6 +110,16 @@ function test_check_reports_every_file_and_runs_none()
   end
 end
 
+function test_check_compiles_a_lone_script_and_runs_nothing()
+  local folder = support.write_tree { ["good.LUA"] = "print 'ran'", ["bad.lua"] = "\nx = = 1" }
+  lu.assertEquals(
+    support.run { "check", folder .. "/good.LUA" },
+    { status = 0, stdout = "no problems\n", stderr = "" }
+  )
+  fail({ "check", folder .. "/bad.lua" }, "bad.lua:2: unexpected symbol")
+  fail({ "check", folder .. "/absent.lua" }, "absent.lua")
+end
+
 function test_check_wants_a_whole_package()
   local folder = make_package "raid"
   fail({ "check", folder .. "/mod.ini" }, "name a package's folder or zip")
