@@ -100,6 +100,9 @@ static int describe_with_place(lua_State *L)
 static void run_in_callee(lua_State *L, void *context)
 {
     const Crossing *crossing = context;
+    VmCall *call = vm_of(L)->group->call;
+    call->is_asked = !crossing->call.is_unasked;
+    call->is_passed_on = crossing->call.is_passed_on;
     lua_pushcfunction(L, describe_with_place);
     int count = crossing->call.push(L, crossing->call.context);
     int function = lua_gettop(L) - count;

@@ -14,7 +14,8 @@ typedef struct PackageCall {
     PushArguments push;
     void *context;
 
-    bool is_unasked; // the callee put itself in the way, as a hook does
+    bool is_unasked;   // the callee put itself in the way, as a hook does
+    bool is_passed_on; // the caller is a hook that lets its own caller's call go on
 } PackageCall;
 
 // Calls with copies of the stack from `first` up, pushes copies of the results, and returns how

@@ -2,6 +2,9 @@
 
 #include "bindings/vm/interrupt.h"
 
+// How often the alarm rings when it is on time.
+static const double ALARM_SECONDS = 0.01;
+
 static bool has_used(const VmCall *call, const Vm *owner, double share)
 {
     return owner->budget > 0 && call->spent >= owner->budget * share;
@@ -29,8 +32,36 @@ static bool is_over_average(const Vm *vm)
     return vm->average_budget > 0 && seconds >= vm->average_budget * VM_AVERAGED_FRAMES;
 }
 
+static VmCall *find_true_caller(const VmCall *call)
+{
+    while (call->is_passed_on && !call->outer->is_asked && call->outer->outer) {
+        call = call->outer;
+    }
+    return call->outer;
+}
+
+// The call whose state's average the time counts against. A mod answers for its own listeners and
+// hooks, but another mod must not get it stopped by setting off short ones without end.
+static VmCall *find_debtor(VmCall *call)
+{
+    if (!call->outer) {
+        return call;
+    }
+    VmCall *debtor = find_debtor(find_true_caller(call));
+    if (call->is_asked || call->vm->average_budget == 0) {
+        return debtor;
+    }
+    bool is_long = call->spent >= call->vm->average_budget / 2;
+    return is_long || !debtor->vm->is_contained ? call : debtor;
+}
+
 static VmCall *find_culprit(VmCall *innermost, Interrupt *reason)
 {
+    VmCall *debtor = find_debtor(innermost);
+    if (debtor->outer && is_over_average(debtor->vm)) {
+        *reason = INTERRUPT_AVERAGE;
+        return debtor;
+    }
     *reason = INTERRUPT_LIMIT;
     VmCall *call = innermost;
     for (; call->outer; call = call->outer) {
@@ -51,16 +82,23 @@ static void charge_payer(VmGroup *group, double seconds)
     Vm *payer = group->meter.payer;
     payer->spent = seconds + (payer->spent_in_frame == group->frame ? payer->spent : 0);
     payer->spent_in_frame = group->frame;
-    if (payer->average_budget > 0) {
-        VmFrameTime *time = &payer->recent[group->frame % VM_AVERAGED_FRAMES];
-        time->seconds = seconds + (time->frame == group->frame ? time->seconds : 0);
-        time->frame = group->frame;
+}
+
+static void charge_average(Vm *vm, double seconds)
+{
+    unsigned frame = vm->group->frame;
+    if (vm->average_budget > 0) {
+        VmFrameTime *time = &vm->recent[frame % VM_AVERAGED_FRAMES];
+        double total = seconds + (time->frame == frame ? time->seconds : 0);
+        time->seconds = total > 0 ? total : 0; // a refund may cover what another state paid
+        time->frame = frame;
     }
 }
 
 static void charge_from(VmCall *innermost, double seconds)
 {
     charge_payer(innermost->vm->group, seconds);
+    charge_average(find_debtor(innermost)->vm, seconds);
     for (VmCall *call = innermost; call; call = call->outer) {
         call->spent += seconds;
     }
@@ -92,11 +130,17 @@ static void interrupt_culprit(VmCall *culprit, Interrupt reason)
 
 void budget_charge(VmGroup *group, double seconds)
 {
+    // On a busy machine the alarm is late. What may belong to earlier frames counts only on
+    // average.
+    bool spans_frames = group->charged_frame != group->frame;
+    double earlier = spans_frames && seconds > ALARM_SECONDS ? seconds - ALARM_SECONDS : 0;
+    group->charged_frame = group->frame;
     // One that is slow to unwind, as from a long C function, must not get its callers blamed.
     if (!group->call || group->call->interrupt != INTERRUPT_NONE || group->call->is_unbilled) {
         return;
     }
-    charge_from(group->call, seconds);
+    charge_from(group->call, seconds - earlier);
+    charge_average(find_debtor(group->call)->vm, earlier);
     Interrupt reason = INTERRUPT_NONE;
     VmCall *culprit = find_culprit(group->call, &reason);
     if (culprit) {

@@ -1,5 +1,6 @@
 // Holding each state to its budget of CPU time for a frame. A call into another state is paid for
-// by the state that the host called, unless that one call breaks a budget alone.
+// by the state that the host called, unless that one call breaks a budget alone. A mod's average
+// over recent frames also takes in its listeners and hooks, which nobody asked for.
 #pragma once
 
 #include "bindings/vm/vm.h"

@@ -26,8 +26,10 @@ typedef struct VmCall {
 
     double spent; // see budget.h
     bool was_spared;
-    volatile bool is_unbilled; // Keel's own work, which no budget pays for
-    volatile bool is_runaway;  // it spent most of a budget by itself
+    volatile bool is_asked;     // its caller chose it by name, unlike a listener or a hook
+    volatile bool is_passed_on; // by a hook, on behalf of the hook's own caller
+    volatile bool is_unbilled;  // Keel's own work, which no budget pays for
+    volatile bool is_runaway;   // it spent most of a budget by itself
 } VmCall;
 
 // Kept by meter.c.
@@ -83,6 +85,7 @@ typedef struct VmGroup {
     VmCall *volatile call;   // the call into it
     uintptr_t stack_base;    // where the outermost call began
     volatile unsigned frame; // budgets start afresh when it changes
+    unsigned charged_frame;  // as the alarm last rang
     VmMeter meter;
     KeelPool pool;           // for the states' small blocks, if the platform wants that
     struct Sampler *sampler; // NULL while no samples are taken

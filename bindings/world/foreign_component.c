@@ -116,7 +116,7 @@ static int call_method(lua_State *L)
     }
     MethodRequest request = {.component = check_living(L), .name = name};
     Package *home = component_type_package(request.component->type);
-    return package_call(L, 2, (PackageCall){home, name, push_method_and_self, &request, false});
+    return package_call(L, 2, (PackageCall){home, name, push_method_and_self, .context = &request});
 }
 
 static void search_at_home(lua_State *L, void *context)

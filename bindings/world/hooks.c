@@ -25,6 +25,8 @@ typedef struct Passage {
     KeelTurn turn;     // of the hook that it has reached
     KeelHandle newest; // hooks that are newer than this wait for the next call
     MethodName method;
+    bool is_in_hook;
+    bool is_repeat; // a hook has called its `next` again, which is work of its own
 } Passage;
 
 // The upvalue of a `next`. Closed when its hook returns or raises.
@@ -119,6 +121,8 @@ static int push_hook(lua_State *L, void *context)
     Gate *gate = class_new(L, &gate_class, sizeof *gate, 0);
     *gate = (Gate){step->passage, true};
     gate->passage.turn = turn_of(step->hook);
+    gate->passage.is_in_hook = true;
+    gate->passage.is_repeat = false;
     entry_push(L, &step->hook->entry, FUNCTION_SLOT);
     lua_pushvalue(L, -2);
     lua_pushcclosure(L, call_next, 1);
@@ -153,6 +157,7 @@ static int go_on(lua_State *L, const Passage *passage, KeelComponent *component)
         .push = step.hook ? push_hook : push_method,
         .context = &step,
         .is_unasked = step.hook != NULL,
+        .is_passed_on = passage->is_in_hook && !passage->is_repeat,
     };
     if (call.callee != package_of(L)) {
         return package_call(L, 2, call);
@@ -166,7 +171,7 @@ static int go_on(lua_State *L, const Passage *passage, KeelComponent *component)
 
 static int call_next(lua_State *L)
 {
-    const Gate *gate = lua_touserdata(L, lua_upvalueindex(1));
+    Gate *gate = lua_touserdata(L, lua_upvalueindex(1));
     const Passage *passage = &gate->passage;
     if (!gate->is_open) {
         raise_error(L, "the hook on '%s' has returned, and its `next` works only until then",
@@ -181,7 +186,9 @@ static int call_next(lua_State *L)
     if (component_of_self(L, 1) != component && to_foreign_component(L, 1) != component) {
         raise_error(L, "`next` takes the hook's own `self` first, as in next(self, ...)");
     }
-    return go_on(L, passage, component);
+    Passage onward = *passage;
+    gate->passage.is_repeat = true;
+    return go_on(L, &onward, component);
 }
 
 // A MethodWrapper's function.

@@ -151,6 +151,44 @@ function test_the_average_is_limited()
   assert_outcome(result, "", 1)
 end
 
+local WORKER = WORK
+  .. [[local Worker = keel.world.component { name = "Worker" }
+  function Worker:toil() work(%g) end
+  local worker = keel.world.spawn { components = { Worker = {} } }:get "Worker"
+  keel.app.on_tick(function() worker:toil(); keel.messages.send "Work" end)]]
+local HOOK = WORK .. "keel.world.hook('base:Worker', 'toil', function(next, self) %s end)"
+local LISTENER = WORK .. "keel.messages.listen('Work', function() work(0.05) end)"
+local AVERAGE = "stopped at the limit of 0.02 s of CPU time a frame"
+
+function test_listeners_and_hooks_count_against_their_own_average()
+  local mods = { { "listener", LISTENER }, { "hook", HOOK:format "work(0.05); next(self)" } }
+  local result = run(WORKER:format(0), mods, 14, { "--cpu-limit", "80" })
+  assert_stopped(result, "listener", 1, AVERAGE)
+  assert_stopped(result, "hook", 1, AVERAGE)
+  assert_outcome(result, "", 2)
+end
+
+function test_a_hook_pays_for_the_method_only_when_it_repeats_it()
+  local result = run(WORKER:format(0.015), {
+    { "plain", HOOK:format "next(self)" },
+    { "thrice", HOOK:format "next(self); next(self); next(self)" },
+  }, 20, { "--cpu-limit", "60" })
+  lu.assertStrContains(result.stderr, "the mod thrice was stopped")
+  assert_outcome(result, "", 1)
+end
+
+function test_a_mod_is_not_stopped_for_anothers_slow_listener()
+  local sender = "keel.app.on_tick(function() keel.messages.send 'Work' end)"
+  local result = run(
+    "",
+    { { "sender", sender }, { "slow", LISTENER } },
+    18,
+    { "--cpu-limit", "80" }
+  )
+  assert_stopped(result, "slow", 1, AVERAGE)
+  assert_outcome(result, "", 1)
+end
+
 function test_loading_may_take_ten_times_as_long()
   local result = run("", {
     { "slow", WORK .. "work(0.06); print 'loaded'" },
