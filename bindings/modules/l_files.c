@@ -22,6 +22,20 @@ static bool find_file(lua_State *L, KeelFileOrigin *found, KeelError *error)
     return status == KEEL_OK;
 }
 
+static KeelStatus read_with_fallback(const Runtime *runtime, KeelFileOrigin own, KeelBuffer *bytes,
+                                     KeelError *error)
+{
+    KeelFileOrigin origin = package_find_origin(runtime, own);
+    KeelStatus status = keel_files_read(origin.files, origin.file, KEEL_FILE_LIMIT, bytes, error);
+    if (status == KEEL_OK || status == KEEL_NO_MEMORY || origin.file == own.file) {
+        return status;
+    }
+    keel_override_report_broken(&runtime->platform->output, runtime->memory, origin.file,
+                                error->message);
+    keel_buffer_free(bytes);
+    return keel_files_read(own.files, own.file, KEEL_FILE_LIMIT, bytes, error);
+}
+
 /// The bytes of a file, or nil and a message if it is missing or damaged.
 /// @param path string
 /// @return string? bytes, string? message
@@ -34,8 +48,7 @@ static int l_files_read(lua_State *L)
     if (!find_file(L, &own, &error)) {
         return push_failure(L, error.message);
     }
-    KeelFileOrigin origin = package_find_origin(runtime_of(L), own);
-    if (keel_files_read(origin.files, origin.file, KEEL_FILE_LIMIT, bytes, &error) != KEEL_OK) {
+    if (read_with_fallback(runtime_of(L), own, bytes, &error) != KEEL_OK) {
         return push_failure(L, error.message);
     }
     push_buffer_text(L, bytes);

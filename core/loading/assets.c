@@ -21,11 +21,10 @@ static bool is_like_original(const KeelAsset *asset)
            (asset->size == 0 || memcmp(original->bytes, asset->bytes, asset->size) == 0);
 }
 
-static KeelStatus read_contents(KeelAsset *asset, KeelError *error)
+static KeelStatus read_contents(KeelAsset *asset, KeelFileOrigin origin, KeelError *error)
 {
     const KeelAssets *assets = asset->assets;
     KeelBuffer buffer = {.memory = assets->memory};
-    KeelFileOrigin origin = asset->origin;
     KeelStatus status = keel_files_read(origin.files, origin.file, KEEL_FILE_LIMIT, &buffer, error);
     asset->bytes = buffer.bytes;
     asset->size = buffer.size;
@@ -48,6 +47,22 @@ static void free_contents(KeelJob *job)
     asset->image.pixels = NULL;
 }
 
+// A mod's broken override must not cost the game its asset.
+static KeelStatus read_with_fallback(KeelAsset *asset, KeelError *error)
+{
+    KeelStatus status = read_contents(asset, asset->origin, error);
+    if (status == KEEL_OK || status == KEEL_NO_MEMORY || asset->origin.file == asset->file) {
+        return status;
+    }
+    free_contents(&asset->job);
+    KeelError why = *error;
+    status = read_contents(asset, (KeelFileOrigin){asset->files, asset->file}, error);
+    if (status == KEEL_OK) {
+        asset->failure = keel_copy_text(asset->assets->memory, why.message);
+    }
+    return status;
+}
+
 static double time_for_trace(const KeelAsset *asset)
 {
     const KeelPlatform *platform = asset->assets->platform;
@@ -59,7 +74,7 @@ static void load_contents(KeelJob *job)
     KeelAsset *asset = KEEL_CONTAINER(job, KeelAsset, job);
     KeelError error;
     asset->started_at = time_for_trace(asset);
-    asset->status = read_contents(asset, &error);
+    asset->status = read_with_fallback(asset, &error);
     if (asset->status != KEEL_OK || asset->is_unchanged) {
         free_contents(job);
     }
@@ -189,6 +204,12 @@ static void report_failed_reload(const KeelAsset *asset, const char *reason)
              reason);
 }
 
+static void report_fallback(const KeelAsset *asset)
+{
+    keel_override_report_broken(&asset->assets->platform->output, asset->assets->memory,
+                                asset->origin.file, asset->failure);
+}
+
 static void start_reload(KeelAsset *asset)
 {
     asset->is_stale = false;
@@ -228,14 +249,17 @@ static void swap_contents(KeelAsset *asset, KeelAsset *reload)
 static void finish_reload(KeelAsset *reload)
 {
     KeelAsset *asset = reload->original;
-    if (reload->status != KEEL_OK) {
-        if (strcmp(keel_asset_failure(asset), keel_asset_failure(reload)) != 0) {
-            report_failed_reload(asset, keel_asset_failure(reload));
-        }
-    } else if (!reload->is_unchanged) {
+    bool is_news = strcmp(keel_asset_failure(asset), keel_asset_failure(reload)) != 0;
+    if (is_news && reload->status != KEEL_OK) {
+        report_failed_reload(asset, keel_asset_failure(reload));
+    } else if (is_news && reload->failure) {
+        report_fallback(reload);
+    }
+    if (reload->status == KEEL_OK && !reload->is_unchanged) {
         swap_contents(asset, reload);
+        const KeelFile *file = reload->failure ? reload->file : reload->origin.file;
         keel_log(&asset->assets->platform->output, asset->assets->memory, KEEL_LOG_INFO, NULL,
-                 "reloaded %s", keel_file_location(reload->origin.file));
+                 "reloaded %s", keel_file_location(file));
     }
     keel_free(asset->failure);
     asset->failure = reload->failure;
@@ -268,6 +292,9 @@ static void settle(KeelAsset *asset)
         asset->state = KEEL_ASSET_FAILED;
         forget(asset);
         return;
+    }
+    if (asset->failure) {
+        report_fallback(asset);
     }
     asset->state = KEEL_ASSET_READY;
     asset->version = ++asset->assets->last_version;

@@ -36,7 +36,7 @@ typedef struct KeelAsset {
 
     // Written by the worker.
     KeelStatus status;
-    char *failure;     // of a ready asset: why its last reload failed
+    char *failure;     // of a ready asset: why its override or its last reload failed
     bool is_unchanged; // a reload found nothing new
     char *bytes;
     size_t size;

@@ -1,5 +1,6 @@
 #include "core/packages/overrides.h"
 
+#include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/packages/path.h"
 
@@ -34,6 +35,14 @@ const KeelFile *keel_override_find(KeelFiles *files, const char *package, const 
     char path[KEEL_PATH_LIMIT + 1];
     int size = snprintf(path, sizeof path, FOLDER "%s/%s", package, keel_file_path(file));
     return size <= KEEL_PATH_LIMIT && is_asset(keel_file_path(file)) ? find(files, path) : NULL;
+}
+
+void keel_override_report_broken(const KeelOutput *output, KeelMemory *memory,
+                                 const KeelFile *override, const char *reason)
+{
+    keel_log(output, memory, KEEL_LOG_WARNING, NULL,
+             "the override %s is broken, so the original is used: %s", keel_file_location(override),
+             reason);
 }
 
 // The last mod after `loser` that has the path, or else `loser`.

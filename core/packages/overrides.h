@@ -16,6 +16,10 @@ bool keel_overrides_exist(KeelFiles *files, KeelMemory *memory);
 // never replaced.
 const KeelFile *keel_override_find(KeelFiles *files, const char *package, const KeelFile *file);
 
+// Warns that an override cannot be read, so that the file which it replaces is used.
+void keel_override_report_broken(const KeelOutput *output, KeelMemory *memory,
+                                 const KeelFile *override, const char *reason);
+
 // `asset` is "base:img/logo.png", and lasts as long as the call. The others are indices of mods.
 typedef void KeelVisitClash(void *context, const char *asset, size_t winner, size_t loser);
 

@@ -1,3 +1,4 @@
+local images = require "tests.cli.images"
 local lu = require "luaunit"
 local support = require "tests.cli.support"
 
@@ -167,6 +168,29 @@ function test_the_last_override_wins_and_ends_with_its_mod()
     "data/a.txt\tone\tone",
     "data/a.txt\town\town",
   })
+end
+
+function test_a_broken_override_gives_way_to_the_original()
+  local base = game(
+    [[assert(early:wait())
+    local late = keel.bundle.load { "late.png" }
+    assert(late:wait())
+    print(early:get("early.png").width, late:get("late.png").width, (keel.files.read "a.txt"))]],
+    [[early = keel.bundle.load { "early.png" }]],
+    { ["early.png"] = images.png(3, 1), ["late.png"] = images.png(5, 1), ["a.txt"] = "own" }
+  )
+  local skin = package("skin", "", nil, {
+    ["overrides/base/early.png"] = "junk",
+    ["overrides/base/late.png"] = images.png(9, 9, 2),
+    ["overrides/base/a.txt"] = "sound bytes",
+  })
+  local zip = support.zip(skin, { "-0" })
+  support.write_file(zip, (support.read_file(zip):gsub("sound bytes", "wrong bytes")))
+  local result = run(base, { zip })
+  assert_lines(result, { "3\t5\town" })
+  for _, name in ipairs { "early.png", "late.png", "a.txt" } do
+    lu.assertStrContains(result.stderr, name .. " is broken, so the original is used")
+  end
 end
 
 function test_a_stopped_mods_storage_and_components_survive_a_save()
