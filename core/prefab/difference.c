@@ -123,6 +123,10 @@ static KeelValue take(Taker *taker, KeelActor *actor)
     put_copy(taker, &difference, "active", origin->active);
     put_copy(taker, &difference, "groups", origin->groups);
     put_copy(taker, &difference, "default_groups", origin->default_groups);
+    KeelPair pair;
+    for (size_t cursor = 0; keel_next_pair(origin->unknown, &cursor, &pair);) {
+        put_copy(taker, &difference, keel_text_of(pair.key), pair.value);
+    }
     if (taker->is_whole) {
         keel_report_kept(taker->prefabs, origin, NULL, keel_named(difference, "overrides"));
     }
@@ -191,7 +195,7 @@ static bool is_part(KeelPair pair)
            (pair.value.type == KEEL_ACTOR || is_flag(pair) || is_sound(pair.value));
 }
 
-// A key that a later release adds is passed over.
+// A key that a later release adds may hold anything.
 static bool is_sound_key(KeelPair pair)
 {
     static const struct {
@@ -216,6 +220,34 @@ static bool is_sound(KeelValue difference)
     return has_only(difference, is_sound_key);
 }
 
+// From "id" on, these are what a snapshot's record has besides the difference.
+static bool is_known(KeelPair pair)
+{
+    const char *key = keel_text_of(pair.key);
+    static const char *const keys[] = {"prefab", "tags",        "components", "overrides",
+                                       "parts",  "active",      "groups",     "default_groups",
+                                       "id",     "children",    "parent",     "instigator",
+                                       "owner",  "switched_off"};
+    for (size_t i = 0; i < KEEL_COUNT(keys); i++) {
+        if (strcmp(key, keys[i]) == 0) {
+            return true;
+        }
+    }
+    return keel_trait_find(key) < KEEL_TRAIT_COUNT;
+}
+
+static KeelStatus keep_unknown_keys(KeelOrigin *origin, KeelValue difference)
+{
+    Taker taker = {.memory = keel_memory_of(origin)};
+    KeelPair pair;
+    for (size_t cursor = 0; keel_next_pair(difference, &cursor, &pair);) {
+        if (!is_known(pair)) {
+            put_copy(&taker, &origin->unknown, keel_text_of(pair.key), pair.value);
+        }
+    }
+    return taker.status;
+}
+
 static bool needs_origin(KeelValue difference)
 {
     static const char *const keys[] = {"prefab", "components", "overrides", "parts", "groups"};
@@ -224,7 +256,7 @@ static bool needs_origin(KeelValue difference)
             return true;
         }
     }
-    return false;
+    return !has_only(difference, is_known);
 }
 
 static KeelStatus restore_properties(KeelWorld *world, KeelActor *actor, KeelValue difference)
@@ -307,7 +339,7 @@ static KeelStatus restore_origin(KeelPrefabs *prefabs, KeelOrigin *origin, KeelV
         {"groups", &origin->groups},  {"default_groups", &origin->default_groups},
     };
     origin->is_behind = true;
-    KeelStatus status = KEEL_OK;
+    KeelStatus status = keep_unknown_keys(origin, difference);
     for (size_t i = 0; status == KEEL_OK && i < KEEL_COUNT(copies); i++) {
         keel_value_assign(copies[i].place, (KeelValue){0});
         status = keel_value_copy(keel_memory_of(origin), keel_named(difference, copies[i].key),

@@ -14,6 +14,7 @@
 //                     is destroyed, or to its difference while the prefab lacks it. An inherited
 //                     part that is not listed is built anew.
 //   active, groups, default_groups   as in a recipe
+// Any other key is a later release's, and is handed on as it came.
 #pragma once
 
 #include "core/prefab/origin.h"

@@ -365,7 +365,8 @@ static void free_if_unneeded(KeelOrigin *origin)
 {
     bool is_needed = !origin || origin->address.type != KEEL_NIL || origin->maker != 0 ||
                      origin->parts.count > 0 || !keel_is_empty(origin->kept) ||
-                     origin->groups.type != KEEL_NIL || origin->is_behind;
+                     origin->groups.type != KEEL_NIL || origin->unknown.type != KEEL_NIL ||
+                     origin->is_behind;
     KeelPair note;
     for (size_t cursor = 0; !is_needed && keel_next_pair(origin->components, &cursor, &note);) {
         is_needed = note.value.integer != KEEL_COMPONENT_OWN;

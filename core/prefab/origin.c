@@ -36,8 +36,8 @@ void keel_origin_free(KeelOrigin *origin)
     }
     keel_array_free(&origin->parts);
     keel_template_release(origin->template);
-    KeelValue values[] = {origin->address, origin->tags,   origin->components,    origin->kept,
-                          origin->active,  origin->groups, origin->default_groups};
+    KeelValue values[] = {origin->address, origin->tags,   origin->components,     origin->kept,
+                          origin->active,  origin->groups, origin->default_groups, origin->unknown};
     for (size_t i = 0; i < KEEL_COUNT(values); i++) {
         keel_value_release(values[i]);
     }

@@ -36,7 +36,8 @@ typedef struct KeelOrigin {
     KeelValue tags;       // from a tag to true if it was added, or to false if it was removed
     KeelValue components; // from a type's name to a KeelComponentNote
 
-    KeelValue kept; // from a type's name to the patch that has found no target in it
+    KeelValue kept;    // from a type's name to the patch that has found no target in it
+    KeelValue unknown; // the keys of its record that a later release wrote, for the next save
 
     // As given at spawn or by set_active. `groups` adds to the template's, and the others replace.
     KeelValue active;

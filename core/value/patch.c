@@ -95,9 +95,15 @@ static KeelStatus blame(const char *verb, const char *path, KeelStatus status, K
     return status;
 }
 
+static bool is_item_of_emptied_list(KeelPlace place)
+{
+    return place.node->type == KEEL_TABLE && keel_table_count(place.node) == 0 &&
+           place.key.type == KEEL_INTEGER && place.key.integer > 0;
+}
+
 // `text` has a NUL after its `size` bytes.
 static KeelStatus write_entry(KeelNode *root, KeelOverrides *overrides, const char *text,
-                              size_t size, KeelValue value, KeelError *error)
+                              size_t size, KeelValue value, KeelPatchMode mode, KeelError *error)
 {
     KeelPatchPath path;
     KeelStatus status = keel_patch_path_parse(keel_memory_of(root), text, size, &path, error);
@@ -106,6 +112,10 @@ static KeelStatus write_entry(KeelNode *root, KeelOverrides *overrides, const ch
     }
     KeelPlace place;
     status = keel_place_find(root, overrides, &path, &place, error);
+    if (status == KEEL_OK && mode == KEEL_PATCH_KEEP && !path.is_removal &&
+        is_item_of_emptied_list(place)) {
+        status = KEEL_NOT_FOUND;
+    }
     if (status == KEEL_OK) {
         status = write_place(place, path.is_removal ? (KeelValue){0} : value, error);
         blame("set", text, status, error);
@@ -117,7 +127,7 @@ static KeelStatus write_entry(KeelNode *root, KeelOverrides *overrides, const ch
 KeelStatus keel_patch_set(KeelNode *root, KeelOverrides *overrides, const char *path,
                           KeelValue value, KeelError *error)
 {
-    return write_entry(root, overrides, path, strlen(path), value, error);
+    return write_entry(root, overrides, path, strlen(path), value, KEEL_PATCH_STRICT, error);
 }
 
 static KeelStatus keep_orphan(KeelMemory *memory, KeelOverrides *overrides, KeelPair entry,
@@ -139,9 +149,10 @@ static KeelStatus apply_entry(KeelNode *root, KeelOverrides *overrides, KeelPair
     }
     const KeelString *path = entry.key.string;
     if (mode == KEEL_PATCH_STRICT) {
-        return write_entry(root, overrides, path->bytes, path->size, entry.value, error);
+        return write_entry(root, overrides, path->bytes, path->size, entry.value, mode, error);
     }
-    KeelStatus status = write_entry(root, overrides, path->bytes, path->size, entry.value, NULL);
+    KeelStatus status =
+        write_entry(root, overrides, path->bytes, path->size, entry.value, mode, NULL);
     if (status == KEEL_NO_MEMORY) {
         return keel_fail_memory(error);
     }

@@ -26,10 +26,28 @@ static bool has_marks(const KeelSlot *slot)
     return is_marked;
 }
 
+// In a table that was empty, a patch could not tell such a key from an item that a list has lost.
+static bool has_position_on_empty_base(const KeelNode *table)
+{
+    bool has_position = false;
+    for (size_t i = 0; i < table->entries.count; i++) {
+        const KeelEntry *entry = &table->entries.items[i];
+        if (entry->slot.value.type == KEEL_NIL) {
+            continue;
+        }
+        if (!entry->slot.is_added) {
+            return false;
+        }
+        has_position |= entry->key.type == KEEL_INTEGER && entry->key.integer > 0;
+    }
+    return has_position;
+}
+
 // A path cannot spell an actor, a player or an infinity, so a write under one takes its table.
 static bool is_overridden_whole(const KeelNode *node)
 {
-    bool is_whole = node->is_overridden;
+    bool is_whole =
+        node->is_overridden || (node->type == KEEL_TABLE && has_position_on_empty_base(node));
     for (size_t i = 0; !is_whole && node->type == KEEL_TABLE && i < node->entries.count; i++) {
         const KeelEntry *entry = &node->entries.items[i];
         bool is_infinite = entry->key.type == KEEL_FLOAT && isinf(entry->key.number);

@@ -359,3 +359,35 @@ function test_a_snapshot_damaged_at_random_is_restored_whole_or_not_at_all()
   end
   lu.assertTrue(refusals > 50 and refusals < 300)
 end
+
+function test_keys_of_a_later_release_are_handed_on()
+  define_game()
+  local snapshot = world.snapshot { world.spawn {}, world.spawn "chest" }
+  snapshot.actors[1].mass = 5
+  snapshot.actors[2].joint = { to = { ["keel:actor"] = 1 } }
+  local again = world.snapshot(world.restore(snapshot))
+  lu.assertEquals(again.actors, snapshot.actors)
+end
+
+function test_an_item_of_an_emptied_list_is_kept_aside()
+  define_game()
+  prefab.define("shelf", { components = { Holder = { items = { "a", "b", "c" } } } })
+  local shelf = world.spawn "shelf"
+  shelf:get("Holder").items[3] = "mine"
+  local patch = prefab.patch("shelf", { overrides = { ["Holder.items"] = {} } })
+  keel.testing.step()
+  lu.assertEquals(keel.copy(shelf:get("Holder").items), {})
+  shelf = world.restore(world.snapshot { shelf })[1]
+  lu.assertEquals(keel.copy(shelf:get("Holder").items), {})
+  patch:release()
+  keel.testing.step()
+  lu.assertEquals(keel.copy(shelf:get("Holder").items), { "a", "b", "mine" })
+end
+
+function test_a_sparse_table_on_an_empty_default_comes_back()
+  define_game()
+  local actor, fields = holder()
+  fields.items[3], fields.items[70] = "x", "y"
+  local items = world.restore(world.snapshot { actor })[1]:get("Holder").items
+  lu.assertEquals(keel.copy(items), { [3] = "x", [70] = "y" })
+end
