@@ -68,6 +68,8 @@ void reference_metatable_open(lua_State *L)
         L,
         (const luaL_Reg[]){{"__newindex", refuse_write}, {"__tostring", describe_reference}, {0}},
         0);
+    lua_pushliteral(L, "keel.Actor or keel.Player"); // else errors would say "light userdata"
+    lua_setfield(L, -2, "__name");
     lua_pushliteral(L, "keel.Actor");
     lua_setfield(L, -2, "__metatable");
     lua_setmetatable(L, -2);

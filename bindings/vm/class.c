@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { METHODS = 1, PROPERTIES = 2 }; // upvalues of index_object
+enum { METHODS = 1, PROPERTIES = 2, NAME = 3 }; // upvalues of index_object
 
 static void offer_keys(lua_State *L, int table, KeelNearest *nearest)
 {
@@ -36,7 +36,7 @@ static int index_object(lua_State *L)
     KeelNearest nearest = {.wanted = luaL_tolstring(L, 2, NULL)};
     offer_keys(L, lua_upvalueindex(METHODS), &nearest);
     offer_keys(L, lua_upvalueindex(PROPERTIES), &nearest);
-    raise_error(L, "%s has no '%s'%s", name_of_class(L, 1), nearest.wanted,
+    raise_error(L, "%s has no '%s'%s", lua_tostring(L, lua_upvalueindex(NAME)), nearest.wanted,
                 keel_nearest_hint(&nearest));
 }
 
@@ -79,7 +79,8 @@ static void make_metatable(lua_State *L, const Class *class)
     lua_setfield(L, metatable, "__methods");
     lua_pushvalue(L, metatable + METHODS);
     lua_pushvalue(L, metatable + PROPERTIES);
-    lua_pushcclosure(L, index_object, 2);
+    lua_pushstring(L, class->name);
+    lua_pushcclosure(L, index_object, 3);
     lua_setfield(L, metatable, "__index");
     lua_pushcfunction(L, refuse_write);
     lua_setfield(L, metatable, "__newindex");

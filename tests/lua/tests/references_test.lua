@@ -93,3 +93,10 @@ function test_json_and_settings_refuse_them()
   end
   lu.assertEquals(keel.copy(block.list), { 1 })
 end
+
+function test_an_actor_in_the_wrong_place_is_called_one()
+  assert_refused("number expected, got keel.Actor", keel.grid.cell, keel.world.spawn {}, 0, 1)
+  assert_refused("keel.Actor has no 'mvoe'; did you mean 'move'?", function()
+    return keel.world.spawn({}).mvoe
+  end)
+end
