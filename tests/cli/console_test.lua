@@ -418,6 +418,10 @@ function test_relevancy_is_explained_for_each_player()
   lu.assertStrMatches(server:say ":relevancy far", ".*\nann +no +distance +absent +%-\n")
   lu.assertStrContains(server:say(":relevancy far", "--json"), '"relevant":false')
   lu.assertStrMatches(server:say ":relevancy", ".*\nann +%d+ of %d+ .*")
+  lu.assertStrMatches(
+    server:say ":relevancy ann",
+    "ACTOR [^\n]*\n%d+ near +yes +distance +current [^\n]*\n%d+ far +no +distance +absent +%-\n"
+  )
   lu.assertStrContains(server:refuse ":relevancy plain", "is not replicated")
   lu.assertStrContains(client:refuse ":relevancy", "the server decides")
   client:finish()

@@ -155,8 +155,8 @@ local COMMANDS = {
     run = actors.inspect,
   },
   relevancy = {
-    argument = "[ACTOR]",
-    about = "Says for each player whether an actor is relevant, and why; alone, lists the clients",
+    argument = "[PLAYER|ACTOR]",
+    about = "Says what a player gets, or who gets an actor, and why; alone, lists the clients",
     takes_code = true,
     run = relevancy.run,
   },

@@ -4,6 +4,7 @@ local natives = require "console.natives"
 local net = require "keel.net"
 local players = require "keel.players"
 local text = require "console.text"
+local world = require "keel.world"
 
 local relevancy = {}
 
@@ -19,29 +20,78 @@ local function state_of(copy)
 end
 
 ---@param actor keel.Actor
+---@param player keel.Player
+---@return table
+local function answer_for(actor, player)
+  local is_relevant, rule = net.relevancy(actor, player)
+  local copy = natives.describe_copy(actor, player)
+  return {
+    player = player.name,
+    actor = actor.id,
+    name = actor.name or actor:prefab(),
+    relevant = is_relevant,
+    rule = rule,
+    copy = state_of(copy),
+    age = copy and copy.has_it and copy.age or nil,
+  }
+end
+
+---@param answers table[]
+---@param noun string what a row is about
+---@param label_of fun(answer: table): string
 ---@return string, table[]
-local function explain(actor)
+local function list(answers, noun, label_of)
+  local headings = { noun:upper(), "RELEVANT", "RULE", "COPY", "LAST SENT" }
+  return text.listing(answers, noun, headings, function(answer)
+    local age = answer.age and ("%.1f s ago"):format(answer.age) or "-"
+    return { label_of(answer), answer.relevant and "yes" or "no", answer.rule, answer.copy, age }
+  end),
+    answers
+end
+
+---@param actor keel.Actor
+---@return string, table[]
+local function explain_actor(actor)
   if actor:remote_role() == "none" and net.mode() == "server" then
     text.fail("%s is not replicated; spawn it with `net = {}`", tostring(actor))
   end
   local answers = {}
   for index, player in ipairs(players.list()) do
-    local is_relevant, rule = net.relevancy(actor, player)
-    local copy = natives.describe_copy(actor, player)
-    answers[index] = {
-      player = player.name,
-      relevant = is_relevant,
-      rule = rule,
-      copy = state_of(copy),
-      age = copy and copy.has_it and copy.age or nil,
-    }
+    answers[index] = answer_for(actor, player)
   end
-  local headings = { "PLAYER", "RELEVANT", "RULE", "COPY", "LAST SENT" }
-  return text.listing(answers, "player", headings, function(answer)
-    local age = answer.age and ("%.1f s ago"):format(answer.age) or "-"
-    return { answer.player, answer.relevant and "yes" or "no", answer.rule, answer.copy, age }
-  end),
-    answers
+  return list(answers, "player", function(answer)
+    return answer.player
+  end)
+end
+
+-- The relevant actors come first, since a long listing is cut.
+---@param player keel.Player
+---@return string, table[]
+local function explain_player(player)
+  local answers, others = {}, {}
+  for actor in world.each() do
+    local is_relevant, rule = net.relevancy(actor, player)
+    if rule ~= "not_replicated" then
+      table.insert(is_relevant and answers or others, answer_for(actor, player))
+    end
+  end
+  table.move(others, 1, #others, #answers + 1, answers)
+  return list(answers, "actor", function(answer)
+    return answer.actor .. (answer.name and " " .. answer.name or "")
+  end)
+end
+
+---@param word string an id or a name
+---@return keel.Player?
+local function find_player(word)
+  local named
+  for _, player in ipairs(players.list()) do
+    if player.id == word then
+      return player
+    end
+    named = named or player.name == word and player or nil
+  end
+  return named
 end
 
 ---@return string, table[]
@@ -67,16 +117,20 @@ local function summarize()
 end
 
 ---@param session console.Session
----@param word? string an actor
+---@param word? string a player, or else an actor
 ---@return string, table[]
 function relevancy.run(session, word)
   if net.mode() == "client" then
     text.fail "the server decides what is relevant; attach to its console"
   end
-  if word then
-    return explain(actors.choose(session, word))
+  if not word then
+    return summarize()
   end
-  return summarize()
+  local player = find_player(word)
+  if player then
+    return explain_player(player)
+  end
+  return explain_actor(actors.choose(session, word))
 end
 
 return relevancy
