@@ -1,5 +1,8 @@
 #include "bindings/vm/module_fields.h"
 
+#include "bindings/vm/arguments.h"
+#include "core/base/text.h"
+
 #include <string.h>
 
 // Each function here has the list of fields as its upvalue.
@@ -25,11 +28,28 @@ static int read_field(lua_State *L)
     return field ? field->get(L) : 0;
 }
 
+// A script may add keys of its own, but a mistyped field would silently do nothing.
+static void refuse_near_miss(lua_State *L)
+{
+    if (lua_type(L, 2) != LUA_TSTRING) {
+        return;
+    }
+    KeelNearest nearest = {.wanted = lua_tostring(L, 2)};
+    for (const ModuleField *field = fields_of(L); field->name; field++) {
+        keel_nearest_offer(&nearest, field->name);
+    }
+    if (nearest.name) {
+        raise_error(L, "this module has no field '%s'%s", nearest.wanted,
+                    keel_nearest_hint(&nearest));
+    }
+}
+
 static int write_field(lua_State *L)
 {
     const ModuleField *field = find_field(L);
     lua_settop(L, 3);
     if (!field) {
+        refuse_near_miss(L);
         lua_rawset(L, 1);
         return 0;
     }

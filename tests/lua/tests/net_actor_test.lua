@@ -196,6 +196,9 @@ function test_the_settings_are_checked()
   assert_refused("must be 0 or more seconds, got -1", function()
     net.relevancy_timeout = -1
   end)
+  assert_refused("no field 'relevancy_timout'; did you mean 'relevancy_timeout'?", function()
+    net.relevancy_timout = 1
+  end)
   assert_refused("must be true or false, got nil", function()
     net.distance_relevancy = nil
   end)
