@@ -5,7 +5,9 @@
 #include "bindings/vm/class.h"
 #include "bindings/vm/place.h"
 #include "bindings/vm/scratch.h"
+#include "core/base/array.h"
 #include "core/base/hash.h"
+#include "core/base/text.h"
 
 static bool begins_with(const char *text, size_t size, const char *start)
 {
@@ -25,6 +27,22 @@ static size_t preamble_size(const char *text, size_t size)
     return skipped;
 }
 
+// Lua shows only the first byte of a character that is not ASCII, as a number.
+static const char *advice(const char *message)
+{
+    static const char *const by_ending[][2] = {
+        {"near '<\\194>'", "; look for a no-break space, and use a plain one"},
+        {"near '<\\226>'", "; look for a curly quote or a dash, and use a plain one"},
+    };
+    for (size_t i = 0; i < KEEL_COUNT(by_ending); i++) {
+        if (keel_text_ends_with(message, by_ending[i][0])) {
+            return by_ending[i][1];
+        }
+    }
+    bool is_byte = strstr(message, "near '<\\") && keel_text_ends_with(message, ">'");
+    return is_byte ? "; outside strings and comments, Lua takes only printable ASCII" : NULL;
+}
+
 void script_push_text(lua_State *L, const char *text, size_t size, const char *name)
 {
     if (begins_with(text, size, "\xFF\xFE") || begins_with(text, size, "\xFE\xFF")) {
@@ -36,6 +54,11 @@ void script_push_text(lua_State *L, const char *text, size_t size, const char *n
     }
     const char *chunk_name = lua_pushfstring(L, "@%s", name);
     if (luaL_loadbufferx(L, text + skipped, size - skipped, chunk_name, "t") != LUA_OK) {
+        const char *ending = advice(lua_tostring(L, -1));
+        if (ending) {
+            lua_pushstring(L, ending);
+            lua_concat(L, 2);
+        }
         lua_error(L);
     }
     lua_remove(L, -2);

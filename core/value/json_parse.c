@@ -133,6 +133,7 @@ static const char *advice(const char *text, const json_error_t *problem)
 {
     static const char *const by_words[][2] = {
         {"near '/'", "; JSON has no comments"},
+        {"near '`'", "; remove the backticks around it"},
         {"near '#'", "; JSON has no comments"},
         {"near '''", "; use double quotes"},
         {"near '\u201c'", "; use straight double quotes"},

@@ -120,6 +120,17 @@ function test_check_compiles_a_lone_script_and_runs_nothing()
   fail({ "check", folder .. "/absent.lua" }, "absent.lua")
 end
 
+function test_characters_from_a_web_page_are_named()
+  local folder = support.write_tree {
+    ["space.lua"] = "x =\u{a0}1",
+    ["quote.lua"] = "x = \u{201c}a\u{201d}",
+    ["name.lua"] = "caf\u{e9} = 1",
+  }
+  fail({ "check", folder .. "/space.lua" }, "look for a no-break space")
+  fail({ "check", folder .. "/quote.lua" }, "look for a curly quote")
+  fail({ "check", folder .. "/name.lua" }, "only printable ASCII")
+end
+
 function test_check_wants_a_whole_package()
   local folder = make_package "raid"
   fail({ "check", folder .. "/mod.ini" }, "name a package's folder or zip")

@@ -113,6 +113,7 @@ static void a_mistake_has_a_place_and_advice(void **state)
     assert_refused(*state, "{\r\n \"é\": [1,\r\n ]}", "line 3, column 2: ", "remove the comma");
     assert_refused(*state, "{\"a\":1,}", "line 1, column 8: ", "remove the comma");
     assert_refused(*state, "\xef\xbb\xbf// hi\n1", "line 1, column 1: ", "no comments");
+    assert_refused(*state, "```json\n1\n```", "line 1, column 1: ", "remove the backticks");
     assert_refused(*state, "{'a':1}", "line 1, column 2: ", "double quotes");
     assert_refused(*state, "\"C:\\games\"", "line 1, column 5: ", "backslash");
     assert_refused(*state, "\"caf\xe9\"", "line 1, column 4: ", "save the text as UTF-8");
