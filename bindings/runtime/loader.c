@@ -255,8 +255,10 @@ static bool start_read_mod(Package *package, KeelError *reason)
     if (check_init(package, reason) != KEEL_OK || admit(package, reason) != KEEL_OK) {
         return false;
     }
-    keel_error_set(reason, "its init.lua failed, with the error that is in the log");
+    keel_error_set(reason, "its init.lua failed");
+    package->load_error = reason;
     package->has_loaded = vm_call(&package->vm, run_init, package) || package->runtime->is_quitting;
+    package->load_error = NULL;
     return package->has_loaded;
 }
 

@@ -17,6 +17,7 @@ struct Package {
     Runtime *runtime;
     PackageRole role;
     bool has_loaded;
+    KeelError *load_error; // while a mod's init.lua runs: gets the reason why it would be skipped
     bool has_overrides;
     bool is_released; // package_stop has begun
     uint32_t order;   // its place in the load order

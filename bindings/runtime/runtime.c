@@ -37,6 +37,10 @@ static void note_error(Vm *vm, const char *text)
     if (text && package->role == PACKAGE_GAME && !runtime->is_started) {
         loader_note_failure(runtime, text);
     }
+    if (text && package->load_error) {
+        int first_line = (int)strcspn(text, "\n");
+        keel_error_set(package->load_error, "its init.lua failed: %.*s", first_line, text);
+    }
     if (text && runtime->options.on_error) {
         runtime->options.on_error(runtime->options.host, vm->name, text);
     } else if (text) {

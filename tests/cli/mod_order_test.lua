@@ -63,7 +63,8 @@ function test_a_mod_is_skipped_with_its_dependants_and_the_chain_is_told()
   for _, words in ipairs {
     "a was skipped: it needs b, which was skipped: it needs c, which was skipped: it needs bsae, "
       .. "which is not installed; did you mean 'base'?",
-    "fan was skipped: it needs raises, which was skipped: its init.lua failed",
+    "fan was skipped: it needs raises, which was skipped: its init.lua failed: "
+      .. "raises:init.lua:1: boom\n",
     "future was skipped: it needs Keel >= 99, and this is Keel",
     "old was skipped: it needs base >= 2, but base is 1",
     "typo/mod.ini:3: 'base 1.0' is not a dependency",
