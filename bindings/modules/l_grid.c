@@ -4,6 +4,7 @@
 #include "bindings/modules/l_streamer.h"
 #include "bindings/modules/modules.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/interrupt.h"
 #include "bindings/vm/scratch.h"
 #include "core/grid/disk.h"
 
@@ -53,6 +54,7 @@ static int push_cells(lua_State *L, const KeelCell *cells, size_t count)
 {
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
+        interrupt_poll(L);
         lua_createtable(L, 0, 2);
         push_cell(L, cells[i]);
         lua_setfield(L, -3, "y");
