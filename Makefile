@@ -2,10 +2,13 @@ define HELP
 make test ONLY=grid CONFIG=sanitize
                    build and run just the tests whose names start with "grid", in one configuration;
                    ONLY=core/grid, lua/grid, cli/grid or library/ picks one kind
-make               build build/release/keel; CONFIG=sanitize or CONFIG=thread for the others
+make               build build/release/keel and libkeel; CONFIG=sanitize or CONFIG=thread for the others
 make library       build build/release/libkeel.a and libkeel.so, for engines
 make test          run every test, under the sanitizers too
 make demo          run the example game from its zip
+make install       install under PREFIX=/usr/local; takes DESTDIR and LIBDIR too
+make uninstall     remove what was installed under PREFIX
+make dist          write the source archive and the .deb to build/dist/; or make archive, make deb
 make bench         compare speed with the peers; ONLY=w4 picks a workload, and GROWTH=1
                    compares each with itself at ten times the size
 make soak          play the example game for an hour of game time, and see that memory stays flat
@@ -132,15 +135,15 @@ all: $(DEMO)/assets
 
 build/dungeon.zip: $(DEMO)/assets always | build/packages/demo
 	@rm -f $@
-	@cd $(DEMO) && zip -q -r -X $(abspath $@) . -x 'tests/*'
+	@cd $(DEMO) && zip -q -r -X "$(abspath $@)" . -x 'tests/*'
 
 demo: build-release build/dungeon.zip
 	build/release/keel run build/dungeon.zip
 
 bench: build-release build/packages/bench
-	@XDG_DATA_HOME=$(abspath build/bench/data) $(LUA) tests/bench/run.lua $(ONLY)
+	@XDG_DATA_HOME="$(abspath build/bench/data)" $(LUA) tests/bench/run.lua $(ONLY)
 
 soak: build-release $(DEMO)/assets build/packages/test
 	@SOAK_MINUTES=$(or $(MINUTES),60) $(LUA) tests/cli/soak_test.lua
 
-include host/library/library.mk tests/tests.mk tests/fuzz/fuzz.mk tools/lint.mk
+include host/library/library.mk tests/tests.mk tests/fuzz/fuzz.mk tools/lint.mk tools/package/package.mk

@@ -58,6 +58,8 @@ build/results/$1/lua/%: build-$1
 build/results/$1/example/%: build-$1 $(DEMO)/assets
 	$$(RECORD) build/$1/keel test scripts/examples/$$*
 
+build/results/$1/cli/install build/results/$1/cli/dist: build/$1/libkeel.a build/$1/libkeel.so
+
 build/results/$1/cli/%: build-$1 $(DEMO)/assets
 	$$(RECORD) env KEEL=build/$1/keel $(LUA) tests/cli/$$*_test.lua
 endef

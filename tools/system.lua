@@ -83,4 +83,14 @@ function system.write(path, bytes)
   assert(file:close())
 end
 
+--- A new, empty folder, which is removed when its `<close>` variable goes out of scope.
+---@return { path: string }
+function system.scratch_folder()
+  return setmetatable({ path = system.run { "mktemp", "-d" } }, {
+    __close = function(folder)
+      system.run { "rm", "-rf", folder.path }
+    end,
+  })
+end
+
 return system

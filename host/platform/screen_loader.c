@@ -13,12 +13,15 @@
 #define MODULE_FILE "libkeel_screen.so"
 
 // Room for the program's folder and what we add to it.
-enum { PATH_SIZE = PATH_MAX + 64 };
+enum { FOLDER_SIZE = PATH_MAX + 32, PATH_SIZE = FOLDER_SIZE + 32 };
 
 // The library is never unloaded, since graphics drivers leave threads and exit handlers behind.
-static KeelStatus load_from(ScreenLoader *loader, const char *path, const char *font_folder,
-                            KeelError *error)
+static KeelStatus load_from(ScreenLoader *loader, const char *folder, KeelError *error)
 {
+    char path[PATH_SIZE];
+    char font_folder[PATH_SIZE];
+    snprintf(path, sizeof path, "%s/" MODULE_FILE, folder);
+    snprintf(font_folder, sizeof font_folder, "%s/fonts", folder);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         return keel_fail(error, KEEL_IO_ERROR,
@@ -55,28 +58,59 @@ static bool find_own_folder(char folder[PATH_MAX])
     return last_slash != NULL;
 }
 
+static bool holds_module(const char *folder)
+{
+    char path[PATH_SIZE];
+    snprintf(path, sizeof path, "%s/" MODULE_FILE, folder);
+    return access(path, F_OK) == 0;
+}
+
+// An engine that links libkeel.a may be anywhere, so pkg-config gives it a run path to the module.
+static bool find_on_search_path(char folder[FOLDER_SIZE])
+{
+    union {
+        Dl_serinfo list;
+        char room[4 * PATH_MAX];
+    } search;
+    void *program = dlopen(NULL, RTLD_LAZY);
+    if (!program || dlinfo(program, RTLD_DI_SERINFOSIZE, &search.list) != 0 ||
+        search.list.dls_size > sizeof search ||
+        dlinfo(program, RTLD_DI_SERINFO, &search.list) != 0) {
+        return false;
+    }
+    const Dl_serpath *places = search.list.dls_serpath;
+    for (size_t i = 0; i < search.list.dls_cnt; i++) {
+        snprintf(folder, FOLDER_SIZE, "%s", places[i].dls_name);
+        if (holds_module(folder)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static KeelStatus find_and_load(ScreenLoader *loader, KeelError *error)
 {
     // The last two lead there from lib/, and from a folder such as lib/x86_64-linux-gnu/.
     static const char *const PLACES[] = {"", "/../lib/keel", "/keel", "/../keel"};
-    char folder[PATH_MAX];
+    char start[PATH_MAX];
     if (loader->folder) {
-        snprintf(folder, sizeof folder, "%s", loader->folder);
-    } else if (!find_own_folder(folder)) {
+        snprintf(start, sizeof start, "%s", loader->folder);
+    } else if (!find_own_folder(start)) {
         return keel_fail(error, KEEL_NOT_FOUND, "cannot tell where Keel is installed");
     }
+    char folder[FOLDER_SIZE];
     for (size_t i = 0; i < KEEL_COUNT(PLACES); i++) {
-        char path[PATH_SIZE];
-        char font_folder[PATH_SIZE];
-        snprintf(path, sizeof path, "%s%s/" MODULE_FILE, folder, PLACES[i]);
-        snprintf(font_folder, sizeof font_folder, "%s%s/fonts", folder, PLACES[i]);
-        if (access(path, F_OK) == 0) {
-            return load_from(loader, path, font_folder, error);
+        snprintf(folder, sizeof folder, "%s%s", start, PLACES[i]);
+        if (holds_module(folder)) {
+            return load_from(loader, folder, error);
         }
     }
+    if (!loader->folder && find_on_search_path(folder)) {
+        return load_from(loader, folder, error);
+    }
     return keel_fail(error, KEEL_NOT_FOUND,
-                     "the screen module is missing; put " MODULE_FILE " in %s or in %s%s", folder,
-                     folder, PLACES[1]);
+                     "the screen module is missing; put " MODULE_FILE " in %s or in %s%s", start,
+                     start, PLACES[1]);
 }
 
 static KeelStatus load(ScreenLoader *loader, KeelError *error)
