@@ -30,6 +30,24 @@ Description: foundation for games written in Lua
  embed Keel, stubs for editors, the manual and an example game.
 ]]
 
+local CHANGELOG = [[
+keel (%s) unstable; urgency=medium
+
+  * Built from the sources of this version.
+
+ -- %s  %s
+]]
+
+-- What Debian wants otherwise than `make install` leaves it.
+local TIDY = [[
+  strip --strip-unneeded --remove-section=.comment bin/keel lib/keel/*.so $libraries/libkeel.so
+  strip --strip-debug --remove-section=.comment -D $libraries/libkeel.a
+  chmod 644 lib/keel/*.so $libraries/libkeel.so
+  gzip -9 -n share/man/man1/keel.1 share/doc/keel/changelog
+  mv share/zsh/site-functions share/zsh/vendor-completions
+  rm share/doc/keel/LICENSE
+]]
+
 local function run_in(folder, script)
   return system.run { "sh", "-e", "-c", 'cd "$0"; umask 022; ' .. script, folder }
 end
@@ -89,17 +107,16 @@ local function maintainer()
     .. (address and " <" .. address .. ">" or "")
 end
 
+local function write_changelog(root)
+  local date = system.run { "date", "--utc", "--rfc-email", "--date=@" .. release.time() }
+  local entry = CHANGELOG:format(release.version(), maintainer(), date)
+  system.write(root .. "/usr/share/doc/keel/changelog", entry)
+end
+
 local function follow_debian_policy(root, libraries)
-  run_in(
-    root .. "/usr",
-    "strip --strip-unneeded bin/keel lib/keel/*.so " .. libraries .. "/libkeel.so"
-  )
-  run_in(root .. "/usr", "strip --strip-debug -D " .. libraries .. "/libkeel.a")
-  run_in(
-    root .. "/usr/share",
-    "gzip -9 -n man/man1/keel.1; mv zsh/site-functions zsh/vendor-completions"
-  )
   write_copyright(root)
+  write_changelog(root)
+  run_in(root .. "/usr", (TIDY:gsub("%$libraries", libraries)))
 end
 
 local function write_control_files(root, fields, libraries)

@@ -27,7 +27,8 @@ local TAIL = [[
 The command succeeded, or the run ended.
 .TP
 .B 1
-The command failed, the game did not load, or nobody caught an error of its scripts.
+The command failed, the game did not load,
+or nobody caught an error of its scripts.
 .TP
 .B 2
 The command line is wrong.
@@ -46,6 +47,10 @@ The default of
 .TP
 .B NO_COLOR
 Turns colours off.
+.TP
+.BR XDG_RUNTIME_DIR ", " TMPDIR
+The first that is set holds the sockets of
+.BR \-\-console .
 .TP
 .B XDG_DATA_HOME
 Takes the place of
