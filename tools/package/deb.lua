@@ -45,7 +45,7 @@ local TIDY = [[
   chmod 644 lib/keel/*.so $libraries/libkeel.so
   gzip -9 -n share/man/man1/keel.1 share/doc/keel/changelog
   mv share/zsh/site-functions share/zsh/vendor-completions
-  rm share/doc/keel/LICENSE
+  ln -s -f copyright share/doc/keel/LICENSE
 ]]
 
 local function run_in(folder, script)
