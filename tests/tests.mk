@@ -20,7 +20,8 @@ endif
 uses_threads = $(or $(findstring bundle,$1),$(findstring thread,$1))
 
 TESTS_release := $(TESTS)
-TESTS_sanitize := $(TESTS)
+# cli/dist runs no C that cli/install does not.
+TESTS_sanitize := $(if $(CONFIG),$(TESTS),$(filter-out cli/dist,$(TESTS)))
 TESTS_thread := $(if $(CONFIG),$(TESTS),$(foreach test,$(TESTS),$(if $(call uses_threads,$(test)),$(test))))
 
 RECORD = @$(LUA) tests/run.lua record $@
@@ -59,6 +60,7 @@ build/results/$1/example/%: build-$1 $(DEMO)/assets
 	$$(RECORD) build/$1/keel test scripts/examples/$$*
 
 build/results/$1/cli/install build/results/$1/cli/dist: build/$1/libkeel.a build/$1/libkeel.so
+build/results/$1/cli/dist: $(if $(wildcard /etc/debian_version),build/packages/deb)
 
 build/results/$1/cli/%: build-$1 $(DEMO)/assets
 	$$(RECORD) env KEEL=build/$1/keel $(LUA) tests/cli/$$*_test.lua

@@ -111,7 +111,8 @@ local function add_command(lines, command)
     if action then
       add_item(lines, bold(action), explanation)
     else
-      table.insert(lines, escape(line))
+      local one_sentence_a_line = escape(line):gsub("%. (%u)", ".\n%1")
+      table.insert(lines, one_sentence_a_line)
     end
   end
   table.insert(lines, ".PP\nOptions:")
