@@ -384,8 +384,9 @@ function test_profile_finds_the_hot_line()
 end
 
 function test_the_manuals_transcript()
-  local source, transcript =
-    support.read_file("docs/console.md"):match "```text\n(.-)```.-```console\n(.-)```"
+  local source, transcript = support
+    .read_file("docs/console.md")
+    :match "screen stuck%?.-```text\n(.-)```.-```console\n(.-)```"
   local input = {}
   local expected = transcript:gsub("harbour> ([^\n]*\n)", function(line)
     table.insert(input, line)
