@@ -174,7 +174,7 @@ static void a_seed_repeats_the_dice(void **state)
     assert_string_not_equal(first.text, other.text);
 }
 
-// The endless loop calls the C library, since the thread sanitizer delivers signals only there.
+// The endless loop calls os.time, in which the thread sanitizer delivers the signals that it holds.
 static void mods_that_fail_or_pass_a_limit_spare_the_rest(void **state)
 {
     Engine *engine = *state;
@@ -183,7 +183,7 @@ static void mods_that_fail_or_pass_a_limit_spare_the_rest(void **state)
     engine->options.mods = (const char *[]){
         engine_write_package(engine, "broken", "error 'oops'"),
         engine_write_package(engine, "endless",
-                             "keel.app.on_tick(function() repeat until os.clock() < 0 end)"),
+                             "keel.app.on_tick(function() repeat until os.time() < 0 end)"),
         engine_write_package(engine, "greedy", "kept = ('x'):rep(16 << 20)"),
         engine_write_package(engine, "sound", "keel.app.on_tick(function() print 'sound' end)"),
         NULL,
