@@ -16,6 +16,7 @@ make fuzz          fuzz the readers with clang; ONLY=codec picks a target, SECON
 make lint          check formatting, run the linters; FILES="a.c b.lua" checks only those
 make format        reformat the code; takes FILES too
 make docs          regenerate docs/reference.md, and the editor stubs in build/stubs/
+make promise       add what is new in the public API to tests/public_api.txt
 make clean         remove all that was generated
 endef
 
@@ -48,7 +49,7 @@ endif
 
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all help clean demo docs bench soak always
+.PHONY: all help clean demo docs promise bench soak always
 
 all: $(addprefix build-,$(or $(CONFIG),release))
 
@@ -120,6 +121,9 @@ build/stubs/keel.lua: $(call find,bindings,*.c) $(BUILTIN_FILES) $(call find,too
 
 docs: build/stubs/keel.lua
 	@$(LUA) tools/generate.lua reference docs/reference.md
+
+promise: build-$(or $(CONFIG),release)
+	@$(LUA) tools/promise.lua build/$(or $(CONFIG),release)/keel
 
 # The example game runs from a zip, as a shipped one would.
 

@@ -31,8 +31,8 @@ enum { CLIENT_SLOT = 1, MAY_FAIL_SLOT, DEADLINE_SLOT };
 /// Another machine: a runtime with the same packages, which runs a frame after each of the test's.
 /// @class keel.TestClient
 /// @field name string
-/// @field player keel.Player? who they are on the server; nil if they were never let in
-/// @field reason string? why the connection ended or was refused
+/// @field player? keel.Player who they are on the server; nil if they were never let in
+/// @field reason? string why the connection ended or was refused
 
 static const Class client_class;
 

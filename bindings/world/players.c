@@ -119,7 +119,7 @@ int l_world_state(lua_State *L)
 /// @field id string the same each time they join
 /// @field name string
 /// @field state keel.Actor for components about the player; it outlives travel
-/// @field pawn keel.Actor? the actor that they possess
+/// @field pawn? keel.Actor the actor that they possess
 
 static int player_id(lua_State *L)
 {
