@@ -122,7 +122,7 @@ build/stubs/keel.lua: $(call find,bindings,*.c) $(BUILTIN_FILES) $(call find,too
 docs: build/stubs/keel.lua
 	@$(LUA) tools/generate.lua reference docs/reference.md
 
-promise: build-$(or $(CONFIG),release)
+promise: build/$(or $(CONFIG),release)/libkeel.so
 	@$(LUA) tools/promise.lua build/$(or $(CONFIG),release)/keel
 
 # The example game runs from a zip, as a shipped one would.

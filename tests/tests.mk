@@ -49,6 +49,7 @@ build/$1/tests/library_%_test: tests/library/%_test.c tests/library/engine.c \
 	@$$(CC) $$(ENGINE_FLAGS) $$(SANITIZERS_$1) $$(CFLAGS) $$(LDFLAGS) -o $$@ $$(filter %.c,$$^) \
 	    -Lbuild/$1 -lkeel '-Wl,-rpath,$$$$ORIGIN/..' $$(ENGINE_LIBS)
 
+build/results/$1/cli/promises: build/$1/libkeel.so
 build/results/$1/cli/embed: build/$1/libkeel.a build/$1/libkeel.so
 build/results/$1/cli/embed: export KEEL_SANITIZERS = $$(SANITIZERS_$1)
 build/results/$1/cli/embed: export KEEL_LIBRARY_LIBS = $$(LIBRARY_LIBS)

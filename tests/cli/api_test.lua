@@ -1,45 +1,9 @@
 -- Keeps the annotation blocks, and so the stubs and the reference, true to the running program.
 local describe_api = require "tools.api.sources"
+local live_names = require "tools.promised.live_names"
 local lu = require "luaunit"
 local reference = require "tools.api.reference"
 local support = require "tests.cli.support"
-
--- Prints a line for each module, member, class and method. It runs under `keel test`, the only
--- place where keel.testing exists.
-local LIST_LIVE_API = [[
-local function list_members(prefix, members)
-  for name, value in pairs(members) do
-    local kind = type(value) == "function" and "function" or "value"
-    print(("\napi %s %s.%s"):format(kind, prefix, name))
-    if type(value) == "table" and prefix ~= "keel" then
-      list_members(prefix .. "." .. name, value)
-    end
-  end
-end
-
-function test_list()
-  for key in pairs(package.preload) do
-    local name = key:match "^keel%.(.+)"
-    if name then
-      assert(keel[name] == require(key), key .. " differs from what require gives")
-      print("\napi module " .. name)
-      list_members(name, keel[name])
-    end
-  end
-  list_members("keel", keel)
-  for class, metatable in pairs(debug.getregistry()) do
-    if tostring(class):find "^keel%.%u" and rawget(metatable, "__methods") then
-      print("\napi class " .. class)
-      for name in pairs(metatable.__methods) do
-        print(("\napi method %s:%s"):format(class, name))
-      end
-      for name in pairs(metatable.__properties) do
-        print(("\napi property %s.%s"):format(class, name))
-      end
-    end
-  end
-end
-]]
 
 local api = describe_api()
 
@@ -49,16 +13,11 @@ local function new_inventory()
 end
 
 local function live_inventory()
-  local package = support.write_tree {
-    ["mod.ini"] = "name = api\nversion = 1.0\n",
-    ["init.lua"] = "",
-    ["tests/list_test.lua"] = LIST_LIVE_API,
-  }
-  local result = support.run { "test", package }
-  lu.assertEquals(result.status, 0, result.stdout .. result.stderr)
   local live = new_inventory()
-  for kind, name in result.stdout:gmatch "\napi (%l+) (%S+)" do
-    live[kind][name] = true
+  for kind, name in live_names(support.keel) do
+    if live[kind] then
+      live[kind][name] = true
+    end
   end
   return live
 end

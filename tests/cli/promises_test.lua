@@ -123,7 +123,7 @@ function test_the_program_takes_each_listed_option()
     ["init.lua"] = "",
     ["dot.png"] = images.png(1, 1),
     ["options.lua"] = options_source(),
-    ["tests/probes_test.lua"] = support.read_file "tests/fixtures/option_probes_test.lua",
+    ["tests/probes_test.lua"] = support.read_file "tests/fixtures/probes/options_test.lua",
   }
   local result = support.run { "test", package }
   lu.assertEquals(result.status, 0, result.stdout .. result.stderr)

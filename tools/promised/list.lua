@@ -2,7 +2,9 @@
 -- an addition only adds lines, and a renaming, a reordering or a narrowing removes one.
 local commands = require "tools.promised.commands"
 local describe_api = require "tools.api.sources"
+local exports = require "tools.promised.exports"
 local header_names = require "tools.promised.header_names"
+local live_names = require "tools.promised.live_names"
 local lua_names = require "tools.promised.lua_names"
 local mod_library = require "tools.promised.mod_library"
 local system = require "tools.system"
@@ -10,12 +12,13 @@ local system = require "tools.system"
 local list = { PATH = "tests/public_api.txt" }
 
 local HEADER = "host/include/keel.h"
-local PREAMBLE = "# What programs may rely on. `make promise` adds lines, and none is ever removed.\n"
+local PREAMBLE =
+  "# What programs may rely on. `make promise` adds lines, and none is ever removed.\n"
 
 ---@alias promised.Entries table<string, true>
 
 --- What this checkout offers.
----@param keel string the path of the program built from it
+---@param keel string the path of the program built from it, with libkeel.so beside it
 ---@return promised.Entries
 function list.current(keel)
   local entries = {}
@@ -25,8 +28,12 @@ function list.current(keel)
     end
   end
   lua_names(describe_api(), adder "lua")
+  for kind, name in live_names(keel) do
+    adder "live"("%s %s", kind, name)
+  end
   mod_library(keel, adder "mod")
   header_names(system.read(HEADER), adder "c")
+  exports(keel:gsub("[^/]+$", "libkeel.so"), adder "export")
   commands.of_program(keel, adder "command")
   commands.of_console(keel, adder "console")
   return entries

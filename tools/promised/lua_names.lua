@@ -24,9 +24,26 @@ local function name_of(value)
   return name, marks > 0 or name == "..."
 end
 
+--- Each argument that a callback gets has its place.
+local function add_callback_arguments(add, subject, type_name)
+  local place = 0
+  for name in (type_name:match "^fun(%b())" or ""):gmatch "([%w_.]+)%??:" do
+    place = place + 1
+    add("%s gets %d: %s", subject, place, name)
+  end
+end
+
 local function add_types(add, subject, type_name)
   for _, member in ipairs(alternatives(type_name)) do
     add("%s: %s", subject, member)
+  end
+  add_callback_arguments(add, subject, type_name)
+end
+
+---@param entry api.Function|api.Table
+local function add_overloads(add, entry)
+  for _, annotation in ipairs(entry.annotations) do
+    add_callback_arguments(add, entry.name .. " also", annotation:match "overload%s+(.*)" or "")
   end
 end
 
@@ -43,6 +60,7 @@ local function add_function(add, member)
     add_types(add, member.name .. " takes " .. name, parameter.type)
   end
   add("%s(%s)", member.name, table.concat(names, ", "))
+  add_overloads(add, member)
   for place, result in ipairs(member.results) do
     add_types(add, ("%s gives %d"):format(member.name, place), result.type)
   end
@@ -78,6 +96,7 @@ return function(api, add)
   for _, class in ipairs(api.classes) do
     add("%s is a type", class.name)
     add_members(add, class)
+    add_overloads(add, class)
     if class.parent then
       add("%s extends %s", class.name, class.parent)
     end

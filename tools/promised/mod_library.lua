@@ -18,12 +18,8 @@ end
 ---@param keel string the program's path
 ---@param add fun(format: string, ...: any)
 return function(keel, add)
-  local folder = system.run { "mktemp", "-d" }
-  local _ <close> = setmetatable({}, {
-    __close = function()
-      system.run { "rm", "-r", folder }
-    end,
-  })
+  local scratch <close> = system.scratch_folder()
+  local folder = scratch.path
   system.write(folder .. "/game.lua", "")
   system.write(folder .. "/lister/mod.ini", "name = lister\nversion = 1\n")
   system.write(folder .. "/lister/init.lua", LIST_GLOBALS)
