@@ -1,17 +1,19 @@
 #include "bindings/runtime/globals.h"
-#include "bindings/vm/collector.h"
 
 #include "bindings/library/restricted.h"
 #include "bindings/runtime/package.h"
 #include "bindings/runtime/require.h"
 #include "bindings/values/view.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/collector.h"
 #include "bindings/vm/interrupt.h"
+#include "bindings/vm/meter.h"
 #include "bindings/vm/wrapping.h"
 #include "core/base/hash.h"
 
 #include <locale.h>
 #include <lualib.h>
+#include <time.h>
 
 void push_joined_arguments(lua_State *L, const char *separator)
 {
@@ -63,9 +65,18 @@ static int set_locale(lua_State *L)
     return 1;
 }
 
+static int read_clock(lua_State *L)
+{
+    meter_ring_if_late(vm_of(L)->group);
+    lua_pushnumber(L, (lua_Number)clock() / CLOCKS_PER_SEC);
+    return 1;
+}
+
 static void change_os(lua_State *L)
 {
     lua_getglobal(L, LUA_OSLIBNAME);
+    lua_pushcfunction(L, read_clock);
+    lua_setfield(L, -2, "clock");
     lua_pushcfunction(L, exit_cleanly);
     lua_setfield(L, -2, "exit");
     wrap_function(L, "setlocale", set_locale);

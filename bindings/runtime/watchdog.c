@@ -22,9 +22,7 @@ typedef struct Watchdog {
     Sampler sampler;
     volatile sig_atomic_t is_winding_up; // as the user asked, so on_quit may take its time
 
-    // The alarm's own.
-    double charged_until;
-    double spent_since_stop;
+    double spent_since_stop; // the alarm's own
 } Watchdog;
 
 static const KeelWatchdog *platform_of(const Runtime *runtime)
@@ -91,8 +89,7 @@ static void answer_alarm(void *context, bool is_sample)
 {
     Runtime *runtime = context;
     double now = platform_of(runtime)->cpu_seconds();
-    double seconds = now - runtime->watchdog->charged_until;
-    runtime->watchdog->charged_until = now;
+    double seconds = now - atomic_exchange(&runtime->vms.meter.alarm_came_at, now);
     if (is_sample) {
         take_sample(runtime);
     }
@@ -149,9 +146,9 @@ KeelStatus watchdog_open(Runtime *runtime)
     if (!platform->open) {
         return KEEL_OK;
     }
-    watchdog->charged_until = platform->cpu_seconds();
+    runtime->vms.meter.alarm_came_at = platform->cpu_seconds();
     watchdog->alarm = platform->open(runtime->memory, answer_alarm, runtime);
-    runtime->vms.meter.has_alarm = watchdog->alarm != NULL;
+    runtime->vms.meter.alarm = watchdog->alarm;
     if (!watchdog->alarm) {
         runtime_log(runtime, KEEL_LOG_WARNING,
                     "the system gave no timer, so an endless loop will not be stopped");
@@ -167,6 +164,7 @@ void watchdog_close(Runtime *runtime)
     }
     if (watchdog->alarm) {
         platform_of(runtime)->close(watchdog->alarm);
+        runtime->vms.meter.alarm = NULL;
     }
     sampler_clear(&watchdog->sampler);
     keel_free(watchdog);
@@ -249,6 +247,7 @@ PackageUsage watchdog_usage(Package *package)
 {
     const Vm *vm = &package->vm;
     meter_read(vm->group);
+    meter_ring_if_late(vm->group);
     return (PackageUsage){
         .own_seconds = vm->own_seconds,
         .charged_seconds = vm->charged_seconds,

@@ -4,6 +4,9 @@
 // are compared, to take out the time that the thread spent waiting.
 static const double COMPARE_SECONDS = 0.001;
 
+// Half as much again as the alarm should take.
+static const double LATE_SECONDS = 0.015;
+
 enum { READINGS_PER_COMPARISON = 128 };
 
 static double take_time_waited(VmMeter *meter, const KeelWatchdog *watchdog, double now)
@@ -39,10 +42,19 @@ void meter_read(VmGroup *group)
     double now = keel_now(group->platform);
     charge(group, now - meter->read_at - take_time_waited(meter, watchdog, now));
     meter->read_at = now;
-    if (meter->has_alarm && ++meter->readings > READINGS_PER_COMPARISON) {
+    if (meter->alarm && ++meter->readings > READINGS_PER_COMPARISON) {
         meter->cpu_seconds = watchdog->cpu_seconds();
         atomic_signal_fence(memory_order_seq_cst);
         meter->is_left_to_alarm = true;
+    }
+}
+
+void meter_ring_if_late(const VmGroup *group)
+{
+    const VmMeter *meter = &group->meter;
+    const KeelWatchdog *watchdog = &group->platform->watchdog;
+    if (meter->alarm && watchdog->cpu_seconds() - meter->alarm_came_at > LATE_SECONDS) {
+        watchdog->ring(meter->alarm);
     }
 }
 

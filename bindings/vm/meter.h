@@ -8,5 +8,10 @@
 // of the running state.
 void meter_read(VmGroup *group);
 
+// For after a script has read a CPU clock. Linux may switch threads at such a reading, but looks at
+// CPU timers only on its own ticks, so on a busy machine a thread that keeps reading misses them.
+// The alarm would then charge many frames' time to one call.
+void meter_ring_if_late(const VmGroup *group);
+
 // For the alarm, with the thread's CPU time.
 void meter_catch_up(VmGroup *group, double cpu_seconds);

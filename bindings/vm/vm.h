@@ -38,8 +38,9 @@ typedef struct VmMeter {
     double read_at;
     double compared_at;
     double cpu_seconds;
-    int readings; // since the comparison
-    bool has_alarm;
+    int readings;                 // since the comparison
+    KeelAlarm *alarm;             // NULL for none
+    _Atomic double alarm_came_at; // in CPU time
     volatile sig_atomic_t is_left_to_alarm;
 } VmMeter;
 
