@@ -86,8 +86,7 @@ static KeelHandle offer(Runtime *runtime, KeelEvent *event, KeelHandle oldest)
     const Input *input = input_of(runtime);
     KeelTurns *turns = &runtime->dispatch_turns;
     size_t first = turns->count;
-    if (keel_listeners_gather(runtime->memory, &listeners_of(input, event)->listeners, turns) &&
-        turns->count > first) {
+    if (callbacks_gather(runtime, listeners_of(input, event)) && turns->count > first) {
         qsort(turns->items + first, turns->count - first, sizeof(KeelTurn), compare_newest_first);
     }
     // Whoever heard a press must hear its release, so that cannot be consumed.

@@ -174,7 +174,10 @@ static bool search_game(Catalog *catalog, KeelFiles *files)
     if (!files || keel_files_are_loose(files)) {
         return true;
     }
-    const char *folder = keel_files_find_top_folder(files, MODS_FOLDER);
+    const char *folder = NULL;
+    if (keel_files_find_top_folder(files, MODS_FOLDER, &folder) == KEEL_NO_MEMORY) {
+        return false;
+    }
     return !folder || search_folder(catalog, files, folder, MOD_FROM_GAME);
 }
 

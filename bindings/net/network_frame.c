@@ -64,6 +64,10 @@ static void take_event(Runtime *runtime, KeelSessionEvent *event)
                        is_unknown ? "no machine has the name in %s" : "no server answers at %s",
                        net_address(runtime));
         net_disconnect(runtime, error.message);
+    } else if (event->kind == KEEL_SESSION_NO_MEMORY && net_mode(runtime) == NET_CLIENT) {
+        net_disconnect(runtime, keel_status_text(KEEL_NO_MEMORY));
+    } else if (event->kind == KEEL_SESSION_NO_MEMORY) {
+        net_log(runtime, KEEL_LOG_ERROR, "not enough memory to let a client in");
     } else if (event->kind == KEEL_SESSION_MESSAGE) {
         KeelStatus status = take_message(runtime, event, &error);
         if (status != KEEL_OK) {

@@ -140,10 +140,19 @@ static KeelStatus dispatch(Runtime *runtime, size_t first, Delivery delivery)
     return KEEL_OK;
 }
 
+bool callbacks_gather(Runtime *runtime, const Callbacks *callbacks)
+{
+    if (!keel_listeners_gather(runtime->memory, &callbacks->listeners, &runtime->dispatch_turns)) {
+        runtime_log(runtime, KEEL_LOG_ERROR, "not enough memory to call the scripts' callbacks");
+        return false;
+    }
+    return true;
+}
+
 static KeelStatus dispatch_list(Runtime *runtime, const Callbacks *callbacks, Delivery delivery)
 {
     size_t first = runtime->dispatch_turns.count;
-    if (!keel_listeners_gather(runtime->memory, &callbacks->listeners, &runtime->dispatch_turns)) {
+    if (!callbacks_gather(runtime, callbacks)) {
         return KEEL_NO_MEMORY;
     }
     return dispatch(runtime, first, delivery);

@@ -22,6 +22,10 @@ bool entry_call(Entry *entry, int slot, PushArguments push, void *context);
 // handle and returns 1.
 int callbacks_add(lua_State *L, Callbacks *callbacks);
 
+// Appends their turns to the runtime's. It logs a lack of memory, since most events have no caller
+// to tell.
+bool callbacks_gather(Runtime *runtime, const Callbacks *callbacks);
+
 // Dispatches do not raise. They fail, calling nobody, when out of memory, and with KEEL_TOO_LARGE
 // when nested deeper than the limit. A binding passes the status on to check_dispatch.
 KeelStatus callbacks_call(Runtime *runtime, Callbacks *callbacks, PushArguments push,

@@ -51,11 +51,12 @@ static void hint_at_folder(const Package *package, const char *path)
 static KeelStatus check_init(const Package *package, KeelError *error)
 {
     const KeelFile *init = NULL;
-    if (keel_files_find(package->files, "init.lua", &init, NULL) != KEEL_OK) {
+    KeelStatus status = keel_files_find(package->files, "init.lua", &init, error);
+    if (status == KEEL_NOT_FOUND) {
         return keel_fail(error, KEEL_NOT_FOUND, "%s has no init.lua; put one beside its mod.ini",
                          package->path);
     }
-    return KEEL_OK;
+    return status;
 }
 
 // The game loads first, so a package that requires another can only be a mod.

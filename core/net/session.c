@@ -280,16 +280,16 @@ static const char *ending_text(KeelPeerEnding ending)
 static bool take_peer_event(KeelSession *session, const KeelPeerEvent *from_peer,
                             KeelSessionEvent *event)
 {
-    KeelConnection *connection = from_peer->kind == KEEL_PEER_CONNECTED
-                                     ? add_connection(session, from_peer->peer)
-                                     : find_connection(session, from_peer->peer);
+    if (from_peer->kind == KEEL_PEER_CONNECTED) {
+        KeelConnection *added = add_connection(session, from_peer->peer);
+        *event = (KeelSessionEvent){.kind = added ? KEEL_SESSION_CONNECTED : KEEL_SESSION_NO_MEMORY,
+                                    .connection = added};
+        return true;
+    }
+    KeelConnection *connection = find_connection(session, from_peer->peer);
     if (!connection) {
         *event = (KeelSessionEvent){.kind = KEEL_SESSION_UNREACHED, .ending = from_peer->ending};
         return !session->is_server;
-    }
-    if (from_peer->kind == KEEL_PEER_CONNECTED) {
-        *event = (KeelSessionEvent){.kind = KEEL_SESSION_CONNECTED, .connection = connection};
-        return true;
     }
     if (from_peer->kind == KEEL_PEER_DISCONNECTED) {
         keel_connection_abandon(connection, ending_text(from_peer->ending));

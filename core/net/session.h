@@ -47,6 +47,7 @@ typedef enum KeelSessionEventKind {
     KEEL_SESSION_CONNECTED,
     KEEL_SESSION_MESSAGE,
     KEEL_SESSION_UNREACHED, // a client's server never answered; there is no connection
+    KEEL_SESSION_NO_MEMORY, // for a new connection, so the other end was hung up on
 } KeelSessionEventKind;
 
 typedef struct KeelSessionEvent {

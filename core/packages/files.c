@@ -310,11 +310,13 @@ const KeelFileSystem *keel_files_system(const KeelFiles *files)
     return &files->index.system;
 }
 
-const char *keel_files_find_top_folder(KeelFiles *files, const char *name)
+KeelStatus keel_files_find_top_folder(KeelFiles *files, const char *name, const char **location)
 {
     KeelFile *child = NULL;
     KeelStatus status = keel_index_find(&files->index, files->index.root, name, &child, NULL);
-    return status == KEEL_OK && child && child->state == KEEL_FILE_FOLDER ? child->location : NULL;
+    bool is_found = status == KEEL_OK && child && child->state == KEEL_FILE_FOLDER;
+    *location = is_found ? child->location : NULL;
+    return status;
 }
 
 bool keel_files_are_loose(const KeelFiles *files)

@@ -55,8 +55,8 @@ const char *keel_files_folder(const KeelFiles *files);
 // What reads and lists the package's locations, whether they are on the disk or in a zip.
 const KeelFileSystem *keel_files_system(const KeelFiles *files);
 
-// The location of a folder at the top of the package, in any letter case, or NULL.
-const char *keel_files_find_top_folder(KeelFiles *files, const char *name);
+// Gives the location of a folder at the top of the package, in any letter case, or NULL.
+KeelStatus keel_files_find_top_folder(KeelFiles *files, const char *name, const char **location);
 
 // Whether keel_files_open_loose opened them.
 bool keel_files_are_loose(const KeelFiles *files);

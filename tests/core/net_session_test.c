@@ -333,6 +333,22 @@ static void without_memory_the_stream_ends_and_has_no_gap(void **state)
     }
 }
 
+static void a_connection_that_gets_no_memory_is_an_event(void **state)
+{
+    Pair pair = {.memory = *state, .outside = keel_memory_open(keel_system_allocator)};
+    pair.network = keel_memory_network_create(pair.outside, 1);
+    open_end(&pair, &pair.server, 4);
+    open_end(&pair, &pair.client, 0);
+    step_end(&pair.client, STEP);
+    keel_memory_network_advance(pair.network, STEP);
+    test_memory_fail_after(0);
+    KeelSessionEvent event;
+    assert_true(keel_session_next_event(pair.server.session, &event));
+    assert_int_equal(event.kind, KEEL_SESSION_NO_MEMORY);
+    assert_null(keel_session_next(pair.server.session, NULL));
+    close_pair(&pair);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -348,6 +364,7 @@ int main(void)
         MEMORY_TEST(a_malformed_packet_ends_its_connection_only),
         MEMORY_TEST(a_long_reason_is_cut_between_characters),
         MEMORY_TEST(without_memory_the_stream_ends_and_has_no_gap),
+        MEMORY_TEST(a_connection_that_gets_no_memory_is_an_event),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
