@@ -216,6 +216,10 @@ static void tick_seated(Turn *turn)
         if (turn->vm->was_runaway) {
             retire(turn, component_in_seat(&turn->components->ticking->ticks, seat));
         }
+        // Without memory, even a walk over no seats fails.
+        if (seat >= turn->components->ticking->ticks.last_seat) {
+            return;
+        }
         turn->first = seat + 1;
         turn->is_walking = false;
     }
