@@ -75,7 +75,7 @@ static void push_modules(lua_State *L)
 
 void push_guest_module(lua_State *L, const char *name)
 {
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    check_stack(L, LUA_MINSTACK, NULL);
     push_modules(L);
     int modules = lua_gettop(L);
     if (lua_getfield(L, modules, name) == LUA_TNIL) {

@@ -1,4 +1,5 @@
 #include "bindings/library/polling.h"
+#include "bindings/vm/arguments.h"
 #include "core/pattern/pattern.h"
 
 #include <string.h>
@@ -97,7 +98,7 @@ static int push_captures(lua_State *L, const KeelMatcher *matcher, int at_least)
 {
     int count = matcher->capture_count > at_least ? matcher->capture_count : at_least;
     if (count > LUA_MINSTACK / 2) {
-        luaL_checkstack(L, count, "too many captures");
+        check_stack(L, count, "too many captures");
     }
     for (int i = 0; i < count; i++) {
         push_capture(L, matcher, check_capture(L, matcher, i));

@@ -1,5 +1,7 @@
 #include "bindings/library/polling.h"
 
+#include "bindings/vm/heap.h"
+
 enum { LIST = 1, ORDER = 2 };
 enum { READS = 1, WRITES = 2, MEASURES = 4 };
 
@@ -127,8 +129,11 @@ static int table_unpack(lua_State *L)
         return 0;
     }
     lua_Unsigned span = (lua_Unsigned)last - (lua_Unsigned)first;
-    if (span >= INT_MAX || !lua_checkstack(L, (int)span + 1)) {
-        return luaL_error(L, "too many results to unpack");
+    KeelStatus status = span < INT_MAX ? heap_grow_stack(L, (int)span + 1) : KEEL_TOO_LARGE;
+    if (status != KEEL_OK) {
+        return luaL_error(L, "%s",
+                          status == KEEL_TOO_LARGE ? "too many results to unpack"
+                                                   : keel_status_text(status));
     }
     for (int i = 0; i <= (int)span; i++) {
         interrupt_poll(L);

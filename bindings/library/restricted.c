@@ -32,7 +32,7 @@ static void push_selection(lua_State *L, const char *const *names)
 static const char *read_source(lua_State *L, void *context, size_t *size)
 {
     Source *source = context;
-    luaL_checkstack(L, 2, "too many nested functions");
+    check_stack(L, 2, "too many nested functions");
     interrupt_poll(L);
     if (source->size == 0 && source->has_reader) {
         lua_pushvalue(L, CHUNK);
@@ -195,7 +195,7 @@ static void restrict_package(lua_State *L)
 void library_restrict(lua_State *L)
 {
     int top = lua_gettop(L);
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    check_stack(L, LUA_MINSTACK, NULL);
     restrict_base(L);
     restrict_package(L);
     lua_pushnil(L);

@@ -97,7 +97,7 @@ static void check_call(lua_State *L, const KeelComponent *component, const char 
         raise_error(L, "the rpc '%s' takes at most %d arguments, got %d; pass a table", name,
                     KEEL_CALL_ARGUMENT_LIMIT, count);
     }
-    luaL_checkstack(L, count + LUA_MINSTACK, NULL);
+    check_stack(L, count + LUA_MINSTACK, NULL);
     call->actor = component->actor->id;
     (void)snprintf(call->component, sizeof call->component, "%s",
                    keel_schema_name(component->type->schema));

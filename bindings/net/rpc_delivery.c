@@ -62,7 +62,7 @@ void rpc_announce(Runtime *runtime, const RpcDelivery *delivery)
 static void call_with_arguments(lua_State *L, const Run *run, int result_count)
 {
     const KeelCallArguments *arguments = &run->delivery->call->arguments;
-    luaL_checkstack(L, KEEL_CALL_ARGUMENT_LIMIT + LUA_MINSTACK, NULL);
+    check_stack(L, KEEL_CALL_ARGUMENT_LIMIT + LUA_MINSTACK, NULL);
     component_push_self(L, run->component);
     for (size_t i = 0; i < arguments->count; i++) {
         push_value(L, arguments->items[i]);

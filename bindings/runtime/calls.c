@@ -41,7 +41,7 @@ static const Class parcel_class = {
 static void pack(lua_State *L, const Crossing *crossing, int first, int count, const char *noun)
 {
     Parcel *parcel = crossing->parcel;
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    check_stack(L, LUA_MINSTACK, NULL);
     check_memory(L, keel_array_reserve(vm_of(L)->memory, parcel, (size_t)count));
     size_t size = 0;
     for (int i = 0; i < count; i++) {
@@ -65,7 +65,7 @@ static void pack(lua_State *L, const Crossing *crossing, int first, int count, c
 static int unpack(lua_State *L, Parcel *parcel)
 {
     int count = (int)parcel->count;
-    luaL_checkstack(L, count + LUA_MINSTACK, "too many values between packages");
+    check_stack(L, count + LUA_MINSTACK, "too many values between packages");
     for (int i = 0; i < count; i++) {
         push_value(L, parcel->items[i]);
     }

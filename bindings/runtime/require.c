@@ -152,7 +152,7 @@ static int raise_not_found(lua_State *L, const Package *owner, const char *name,
 static int require(lua_State *L)
 {
     const char *name = check_text(L, 1);
-    luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
+    check_stack(L, 2 * LUA_MINSTACK, NULL);
     Package *home = home_of_caller(L);
     if ((home == package_of(L) && push_loaded(L, name)) || is_preloaded(L, name)) {
         return require_as_lua_would(L);

@@ -220,7 +220,7 @@ void script_spawn(lua_State *L, lua_CFunction wrapper)
     const TextList *arguments = &runtime_of(L)->options.arguments;
     const char *name = script_name(L, -1);
     int function = lua_gettop(L);
-    luaL_checkstack(L, (int)arguments->count + 1, "too many arguments");
+    check_stack(L, (int)arguments->count + 1, "too many arguments");
     if (wrapper) {
         lua_pushcfunction(L, wrapper);
         lua_insert(L, function);

@@ -48,7 +48,7 @@ const EntryKind task_kind = {
 Entry *task_new(lua_State *L, int argument_count)
 {
     int function = lua_gettop(L) - argument_count;
-    luaL_checkstack(L, LUA_MINSTACK, "too many arguments");
+    check_stack(L, LUA_MINSTACK, "too many arguments");
     if (argument_count > 0) {
         pack_values(L, argument_count);
     } else {

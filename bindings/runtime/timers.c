@@ -140,7 +140,7 @@ static int run_beats(lua_State *L)
     Package *package = package_of_vm(vm_of(L));
     const Runtime *runtime = package->runtime;
     RunningTask *running = runtime->tasks.running;
-    luaL_checkstack(L, BATCH_SIZE, NULL);
+    check_stack(L, BATCH_SIZE, NULL);
     int prefetched = 2; // the first runs without, in case every callback waits and ends the loop
     while (running->task == 0 && !interrupt_is_unwinding(&package->vm)) {
         Timed *timed = next_due(wheel);

@@ -64,7 +64,7 @@ static void pack(lua_State *L, const char *name, KeelBuffer *out)
 
 static void unpack(lua_State *L, KeelCodecInput *input)
 {
-    luaL_checkstack(L, LUA_MINSTACK, "too many values");
+    check_stack(L, LUA_MINSTACK, "too many values");
     KeelValue *value = push_value_guard(L);
     KeelCodec codec = codec_of(L);
     KeelError error;
@@ -208,7 +208,7 @@ static void run_call(lua_State *L, void *context)
     unpack_code(L, &input);
     int first = lua_gettop(L);
     lua_call(L, unpack_rest(L, input), LUA_MULTRET);
-    luaL_checkstack(L, LUA_MINSTACK, "too many results");
+    check_stack(L, LUA_MINSTACK, "too many results");
     for (int i = first, last = lua_gettop(L); i <= last; i++) {
         lua_pushvalue(L, i);
         pack(L, "the result", crossing->answer);

@@ -75,7 +75,7 @@ KeelValue check_named_value(lua_State *L, int index, const char *name)
 
 static void push_table(lua_State *L, const KeelNode *table)
 {
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    check_stack(L, LUA_MINSTACK, NULL);
     int length = (int)keel_table_length(table);
     int count = (int)keel_table_count(table);
     lua_createtable(L, length, count > length ? count - length : 0);

@@ -1,5 +1,6 @@
 #include "bindings/vm/arguments.h"
 
+#include "bindings/vm/heap.h"
 #include "bindings/vm/place.h"
 #include "core/base/tags.h"
 #include "core/base/text.h"
@@ -160,6 +161,15 @@ void check_result(lua_State *L, KeelStatus status, const KeelError *error)
     if (status != KEEL_OK) {
         raise_error(L, "%s", error->message);
     }
+}
+
+void check_stack(lua_State *L, int count, const char *what)
+{
+    KeelStatus status = heap_grow_stack(L, count);
+    if (status == KEEL_TOO_LARGE) {
+        luaL_error(L, what ? "stack overflow (%s)" : "stack overflow", what);
+    }
+    check_memory(L, status == KEEL_OK);
 }
 
 int push_failure(lua_State *L, const char *message)

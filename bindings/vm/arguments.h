@@ -62,5 +62,8 @@ static inline void check_memory(lua_State *L, bool succeeded)
     }
 }
 
+// As luaL_checkstack, which would call a lack of memory a stack overflow. `what` may be NULL.
+void check_stack(lua_State *L, int count, const char *what);
+
 // For an expected failure: pushes `nil, message` and returns 2.
 int push_failure(lua_State *L, const char *message);

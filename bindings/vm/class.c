@@ -70,7 +70,7 @@ static void inherit(lua_State *L, int metatable, const Class *class)
 
 static void make_metatable(lua_State *L, const Class *class)
 {
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    check_stack(L, LUA_MINSTACK, NULL);
     int metatable = lua_gettop(L) + 1;
     lua_newtable(L);
     lua_newtable(L);

@@ -1,6 +1,7 @@
 #include "bindings/vm/coroutines.h"
 
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/heap.h"
 #include "bindings/vm/interrupt.h"
 
 #include <lualib.h>
@@ -58,21 +59,29 @@ static lua_State *check_own_coroutine(lua_State *L)
     return thread;
 }
 
+// Otherwise pushes the reason onto `L`.
+static bool make_room(lua_State *L, lua_State *thread, int count, const char *overflow)
+{
+    KeelStatus status = heap_grow_stack(thread, count);
+    if (status != KEEL_OK) {
+        lua_pushstring(L, status == KEEL_TOO_LARGE ? overflow : keel_status_text(status));
+    }
+    return status == KEEL_OK;
+}
+
 // Resumes with all but the first `kept` values on the stack, and puts the coroutine's results, or
 // its error, in their place.
 static bool exchange(lua_State *L, lua_State *thread, int kept)
 {
     int count = lua_gettop(L) - kept;
-    if (!lua_checkstack(thread, count)) {
-        lua_pushliteral(L, "too many arguments to resume");
+    if (!make_room(L, thread, count, "too many arguments to resume")) {
         return false;
     }
     lua_xmove(L, thread, count);
     int status = coroutine_resume(L, thread, count, &count);
     bool succeeded = status == LUA_OK || status == LUA_YIELD;
-    if (succeeded && !lua_checkstack(L, count + 1)) {
+    if (succeeded && !make_room(L, L, count + 1, "too many results to resume")) {
         lua_pop(thread, count);
-        lua_pushliteral(L, "too many results to resume");
         return false;
     }
     lua_xmove(thread, L, succeeded ? count : 1);

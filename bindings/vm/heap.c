@@ -64,11 +64,23 @@ void *heap_resize(void *context, void *block, size_t old_size, size_t new_size)
     void *resized = resize(vm->group, block, held, new_size);
     if (resized || new_size == 0) {
         vm->lua_bytes += new_size - held;
+    } else {
+        vm->heap.failures++;
     }
     if (is_limited && heap_is_due(vm)) {
         call_for_check(vm);
     }
     return resized;
+}
+
+KeelStatus heap_grow_stack(lua_State *L, int count)
+{
+    const VmHeap *heap = &vm_of(L)->heap;
+    unsigned failures = heap->failures;
+    if (lua_checkstack(L, count)) {
+        return KEEL_OK;
+    }
+    return heap->failures == failures ? KEEL_TOO_LARGE : KEEL_NO_MEMORY;
 }
 
 void heap_set_limit(Vm *vm, size_t bytes)

@@ -8,6 +8,10 @@
 // The state's lua_Alloc.
 void *heap_resize(void *context, void *block, size_t old_size, size_t new_size);
 
+// As lua_checkstack, but it tells KEEL_NO_MEMORY from KEEL_TOO_LARGE, which is a stack at its
+// limit.
+KeelStatus heap_grow_stack(lua_State *L, int count);
+
 // 0 lifts the limit. Either way, refusals so far are forgotten.
 void heap_set_limit(Vm *vm, size_t bytes);
 

@@ -1,5 +1,6 @@
 #include "bindings/vm/interrupt.h"
 
+#include "bindings/vm/arguments.h"
 #include "bindings/vm/budget.h"
 #include "bindings/vm/heap.h"
 #include "bindings/vm/place.h"
@@ -139,7 +140,7 @@ void interrupt_raise(lua_State *L)
 {
     VmCall *call = vm_of(L)->group->call;
     interrupt_arm(call);
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    check_stack(L, LUA_MINSTACK, NULL);
     report_from(L, call);
     raise_past_handlers(L);
     abort(); // not reached

@@ -1,5 +1,7 @@
 #include "bindings/vm/pack.h"
 
+#include "bindings/vm/arguments.h"
+
 #include <lauxlib.h>
 
 // The count goes first, so that the whole table is one array.
@@ -7,7 +9,7 @@ enum { COUNT = 1 };
 
 void pack_values(lua_State *L, int count)
 {
-    luaL_checkstack(L, LUA_MINSTACK, "too many values");
+    check_stack(L, LUA_MINSTACK, "too many values");
     lua_createtable(L, COUNT + count, 0);
     lua_pushinteger(L, count);
     lua_rawseti(L, -2, COUNT);
@@ -23,7 +25,7 @@ int unpack_values(lua_State *L)
     lua_rawgeti(L, table, COUNT);
     int count = (int)lua_tointeger(L, -1);
     lua_pop(L, 1);
-    luaL_checkstack(L, count, "too many values");
+    check_stack(L, count, "too many values");
     for (int i = 1; i <= count; i++) {
         lua_rawgeti(L, table, COUNT + i);
     }

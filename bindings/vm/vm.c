@@ -85,10 +85,12 @@ static const char *obstacle(const Vm *vm)
     if (vm->is_stopped || !vm->main) {
         return "the package has stopped";
     }
-    if (!vm_has_stack(vm->group) || !lua_checkstack(vm->running, CALL_SLOTS)) {
+    KeelStatus status =
+        vm_has_stack(vm->group) ? heap_grow_stack(vm->running, CALL_SLOTS) : KEEL_TOO_LARGE;
+    if (status == KEEL_TOO_LARGE) {
         return "calls are nested too deeply; look for callbacks that set each other off";
     }
-    return NULL;
+    return status == KEEL_OK ? NULL : keel_status_text(status);
 }
 
 static void begin_call(VmCall *call)

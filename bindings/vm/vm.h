@@ -51,6 +51,7 @@ typedef struct VmHeap {
     size_t refused_size; // of the block that Lua last went without, or 0
     const char *refused_source;
     int refused_line;
+    unsigned failures; // of the platform's allocator
 } VmHeap;
 
 // Kept by collector.c.

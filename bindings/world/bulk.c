@@ -107,7 +107,7 @@ static int l_world_positions(lua_State *L)
         raise_error(L, "world.positions needs three different lists");
     }
     lua_settop(L, 3);
-    luaL_checkstack(L, BATCH_SIZE + 1, NULL);
+    check_stack(L, BATCH_SIZE + 1, NULL);
     for (lua_Integer done = 0; done < count; done += BATCH_SIZE) {
         copy_positions(L, done + 1, count - done < BATCH_SIZE ? (int)(count - done) : BATCH_SIZE);
     }
