@@ -4,6 +4,7 @@ self = false -- a method need not use self
 
 local writable = { read_only = false, other_fields = true }
 local keel = { other_fields = true, fields = { net = writable, storage = writable } }
+files["tests/faults"] = { read_globals = { keel = keel } }
 files["tests/fixtures"] = { read_globals = { keel = keel } }
 files["scripts"] = { read_globals = { keel = keel } }
 files["tests/lua"] = { read_globals = { keel = keel } }

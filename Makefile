@@ -12,6 +12,7 @@ make dist          write the source archive and the .deb to build/dist/; or make
 make bench         compare speed with the peers; ONLY=w4 picks a workload, and GROWTH=1
                    compares each with itself at ten times the size
 make soak          play the example game for an hour of game time, and see that memory stays flat
+make faults        fail each allocation of a small game in turn; STRIDE=10 fails every tenth
 make fuzz          fuzz the readers with clang; ONLY=codec picks a target, SECONDS=30 the time
 make lint          check formatting, run the linters; FILES="a.c b.lua" checks only those
 make format        reformat the code; takes FILES too
@@ -39,7 +40,7 @@ endif
 # $(call find,FOLDERS,PATTERN) lists files at any depth.
 find = $(sort $(foreach folder,$(wildcard $1),$(shell find $(folder) -type f -name '$2')))
 
-C_SOURCES := $(call find,core bindings host tests/core tests/fuzz,*.c)
+C_SOURCES := $(call find,core bindings host tests/core tests/faults tests/fuzz,*.c)
 BUILTIN_FILES := $(call find,scripts/keel,[!.]*)
 TEMPLATES := $(call find,scripts/templates,[!.]*) $(wildcard scripts/templates/*/.[a-z]*)
 
@@ -71,6 +72,8 @@ build/packages/%: vendor/packages.txt
 
 build/lists/sources: LIST = $(C_SOURCES)
 build/lists/builtin: LIST = $(BUILTIN_FILES) $(TEMPLATES)
+build/lists/toolchain: LIST = $(CC) $$(pkg-config --cflags --libs lua5.4)
+build/lists/toolchain: | build/packages/build
 build/lists/%: always
 	@mkdir -p $(@D)
 	@echo $(LIST) | cmp -s - $@ || echo $(LIST) >$@
@@ -87,8 +90,9 @@ build/generated/builtin_files.c: tools/embed.lua $(BUILTIN_FILES) $(TEMPLATES) b
 	    $(join $(TEMPLATES:scripts/%=%=),$(TEMPLATES)) \
 	    $$(find build/stubs -name '*.lua' | sed 's|^build/\(.*\)|templates/common/.keel/\1=&|')
 
-# premake's makefiles notice neither new flags nor an archive's removed members.
-build/projects/flags: premake5.lua
+# premake's makefiles notice neither new flags, nor another compiler or Lua, nor an archive's removed
+# members.
+build/projects/flags: premake5.lua build/lists/toolchain
 	@rm -rf $(CONFIGS:%=build/%/objects)
 	@mkdir -p $(@D)
 	@touch $@

@@ -210,6 +210,8 @@ local function declare_keel(core)
   if os.isfile(main) then
     local program = program_maker("", join(host, bindings, core), HOST_LIBRARIES)
     program("keel", { main, builtin_files })
+    local test_program = program_maker("/tests", join(host, bindings, core), HOST_LIBRARIES)
+    test_program("faults", join(find_sources "tests/faults/*.c", { builtin_files }))
   end
 end
 

@@ -5,10 +5,15 @@ topics = $(patsubst $1/%_test$2,%,$(wildcard $1/*_test$2))
 
 FUZZ_TOPICS := $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 
+# `make test` fails one allocation in this many, in each way. `make faults` fails them all.
+FAULTS_SAMPLE_STRIDE := 199
+SHORTAGES := once twice lasting
+
 TESTS := $(addprefix cli/,$(call topics,tests/cli,.lua)) \
     $(addprefix lua/,$(call topics,tests/lua/tests,.lua)) \
     $(patsubst scripts/examples/%/tests,example/%,$(wildcard scripts/examples/*/tests)) \
     $(addprefix library/,$(call topics,tests/library,.c)) \
+    $(SHORTAGES:%=faults/%) \
     $(addprefix core/,$(call topics,tests/core,.c) $(FUZZ_TOPICS:%=fuzz_%))
 
 ifdef ONLY
@@ -34,7 +39,8 @@ define TEST_RULES
 RESULTS += $(addprefix build/results/$1/,$(TESTS_$1))
 
 test: PROJECTS_$1 := $(patsubst core/%,%_test,$(filter core/%,$(TESTS_$1))) \
-    $(if $(filter-out core/%,$(TESTS_$1)),keel keel_screen library)
+    $(if $(filter faults/%,$(TESTS_$1)),faults) \
+    $(if $(filter-out core/% faults/%,$(TESTS_$1)),keel keel_screen library)
 
 build/results/$1/core/%: build-$1
 	$$(RECORD) build/$1/tests/$$*_test
@@ -53,6 +59,9 @@ build/results/$1/cli/promises: build/$1/libkeel.so
 build/results/$1/cli/embed: build/$1/libkeel.a build/$1/libkeel.so
 build/results/$1/cli/embed: export KEEL_SANITIZERS = $$(SANITIZERS_$1)
 build/results/$1/cli/embed: export KEEL_LIBRARY_LIBS = $$(LIBRARY_LIBS)
+
+build/results/$1/faults/%: build-$1
+	$$(RECORD) build/$1/tests/faults $$* $(FAULTS_SAMPLE_STRIDE)
 
 build/results/$1/lua/%: build-$1
 	$$(RECORD) build/$1/keel test tests/lua/tests/$$*_test.lua
@@ -74,3 +83,13 @@ test: export UBSAN_OPTIONS ?= print_stacktrace=1
 test: export TSAN_OPTIONS ?= halt_on_error=1
 test: $(RESULTS)
 	@$(LUA) tests/run.lua total $(RESULTS)
+
+FAULTS_CONFIG := $(or $(CONFIG),sanitize)
+
+.PHONY: faults
+faults: PROJECTS_$(FAULTS_CONFIG) := faults
+faults: export UBSAN_OPTIONS ?= print_stacktrace=1
+faults: $(SHORTAGES:%=faults-%)
+
+faults-%: build-$(FAULTS_CONFIG)
+	@build/$(FAULTS_CONFIG)/tests/faults $* $(or $(STRIDE),1)

@@ -18,6 +18,7 @@ local MAY_INCLUDE = {
   bindings = set_of "core bindings",
   host = set_of "core bindings host",
   tests = set_of "core tests",
+  ["tests/faults"] = set_of "core bindings host tests", -- it is a host of its own
 }
 
 local CORE_HEADERS = set_of [[
@@ -36,13 +37,14 @@ local uses = {}
 ---@param where string
 ---@param header string
 local function check_project_include(path, where, header)
-  local layer = path:match "^[^/]+"
+  local folder = path:match "^(.+)/"
+  local layer = MAY_INCLUDE[folder] and folder or path:match "^[^/]+"
   if not system.exists(header) then
     table.insert(problems, ("%s: name %s by its path from the root"):format(where, header))
   elseif not MAY_INCLUDE[layer][header:match "^[^/]+"] then
     table.insert(problems, ("%s: %s/ may not include %s"):format(where, layer, header))
   else
-    local from, to = path:match "^(.+)/", header:match "^(.+)/"
+    local from, to = folder, header:match "^(.+)/"
     uses[from] = uses[from] or {}
     uses[from][to] = from ~= to and where .. " includes " .. header or nil
   end
