@@ -17,6 +17,8 @@ local SWORD_REACH = 1.9
 local SWING_TIME = 0.2
 local SWING_PAUSE = 0.45
 local SAFE_TIME = 1 -- after a wound
+local STRIDE = 1.1 -- the distance of one hop
+local HOP_HEIGHT = 0.14
 
 ---@param hero table
 ---@param door any whatever the client has sent
@@ -135,8 +137,28 @@ function Hero:walk(dx, dy, dt)
   end
 end
 
+--- Fields that are not declared are neither saved nor sent, which suits a mere look.
+function Hero:init()
+  self.facing = 1
+  self.walked = 0
+  self.last_x, self.last_y = self.actor:position()
+end
+
+--- It goes by where the hero is, and so works for those of other players too.
+function Hero:animate()
+  local x, y = self.actor:position()
+  local dx, dy = x - self.last_x, y - self.last_y
+  local step = math.sqrt(dx * dx + dy * dy)
+  self.walked = step > 0 and self.walked + step or 0
+  if math.abs(dx) > step / 2 then
+    self.facing = dx < 0 and -1 or 1
+  end
+  self.last_x, self.last_y = x, y
+end
+
 ---@param dt number
 function Hero:tick(dt)
+  self:animate()
   if self.actor ~= Hero.mine() then
     return
   end
@@ -151,10 +173,18 @@ function Hero:tick(dt)
   scenery.look_at(x, y, options.exploring.view)
 end
 
+function Hero:draw_body()
+  local is_blinking = clock.now "server" < self.safe_until and clock.now() % 0.2 < 0.1
+  draw.push()
+  draw.translate(0, -HOP_HEIGHT * math.abs(math.sin(self.walked / STRIDE * math.pi)))
+  draw.scale(self.facing, 1)
+  draw.color(self.actor == Hero.mine() and 1 or 0.4, 1, 1, is_blinking and 0.4 or 1)
+  scenery.draw_sprite_at(self.hearts > 0 and "hero" or "grave", 0, 0, 1.2)
+  draw.pop()
+end
+
 ---@param done number from 0 to 1
 function Hero:draw_swing(done)
-  local x, y = self.actor:position()
-  draw.translate(x, y)
   draw.color(1, 1, 1, 0.5 * (1 - done))
   draw.circle(0, 0, self:reach(), { outline = 0.25 })
   draw.rotate(done * 2 * math.pi)
@@ -163,11 +193,11 @@ function Hero:draw_swing(done)
 end
 
 function Hero:draw()
-  local is_blinking = clock.now "server" < self.safe_until and clock.now() % 0.2 < 0.1
+  local x, y = self.actor:position()
+  draw.translate(x, y)
   draw.color(1, 0.85, 0.6, 0.3)
-  scenery.draw_sprite("glow", self.actor, 9)
-  draw.color(self.actor == Hero.mine() and 1 or 0.4, 1, 1, is_blinking and 0.4 or 1)
-  scenery.draw_sprite(self.hearts > 0 and "hero" or "grave", self.actor, 1.2)
+  scenery.draw_sprite_at("glow", 0, 0, 9)
+  self:draw_body()
   if self.swung_at and clock.now() < self.swung_at + SWING_TIME then
     self:draw_swing((clock.now() - self.swung_at) / SWING_TIME)
   end

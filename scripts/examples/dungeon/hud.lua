@@ -8,6 +8,7 @@ local party = require "party"
 local room = require "room"
 
 local LINES = 36
+local HEADING = "Floor %d: %s   ·   %s   ·   %d gold"
 local HELP = "Arrows or WASD: walk     %s: sword     Esc: settings     F3: debugger"
 local ICON = { width = 1.5, height = 1.5, smooth = false }
 local BOLD = { size = 1, font = "bold" }
@@ -69,7 +70,7 @@ function hud.draw(floor, actor)
   local x, y = actor:position()
   local here = map.room(grid.cell(x, y, room.SIZE))
   local place = here and here:get("Room").title or ""
-  draw_label(("%s   ·   %s   ·   %d gold"):format(floor.title, place, party.gold()), 1, BOLD)
+  draw_label(HEADING:format(floor.depth, floor.title, place, party.gold()), 1, BOLD)
   draw_belongings(assert(actor:get(Hero)))
   draw_label(HELP:format(options.general.strike:gsub("^%l", string.upper)), LINES - 2.6, SMALL)
   draw.translate(width / height * LINES - 5.5, 3.5)

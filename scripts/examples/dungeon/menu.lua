@@ -26,12 +26,13 @@ local function resume()
   trouble = message or ""
 end
 
+--- A new game replaces the save, so Enter starts one only if there is none.
 ---@param key string
 function menu.press(key)
-  if key == "return" then
-    messages.send("Dungeon.Quest.Begin", nil, { to = "server" })
-  elseif key == "c" and can_continue then
+  if key == "return" and can_continue then
     task.spawn(resume)
+  elseif key == "return" or key == "n" then
+    messages.send("Dungeon.Quest.Begin", nil, { to = "server" })
   elseif key == "q" then
     app.quit()
   end
@@ -51,18 +52,20 @@ end
 local function list_mods()
   local names = {}
   for _, mod in ipairs(mods.list()) do
-    table.insert(names, mod.name)
+    if mod.state == "loaded" then
+      table.insert(names, mod.name)
+    end
   end
   return #names > 0 and "Mods: " .. table.concat(names, ", ") or ""
 end
 
 function menu.draw()
   local heading, story = tell()
-  local keys = "Enter: new game      " .. (can_continue and "C: continue      " or "") .. "Q: quit"
+  local keys = can_continue and "Enter: continue      N: new game" or "Enter: new game"
   gate.draw(heading, clock.now())
   draw.text(story, 0, 48, { size = 6, align = "center" })
   draw.color(1, 0.72, 0.3)
-  draw.text(keys, 0, 61, { size = 7, font = "bold", align = "center" })
+  draw.text(keys .. "      Q: quit", 0, 61, { size = 7, font = "bold", align = "center" })
   draw.color(0.7, 0.65, 0.6)
   local footnote = trouble ~= "" and trouble or list_mods()
   draw.text(footnote, 0, 77, { size = 4.5, align = "center", fit = 280 })

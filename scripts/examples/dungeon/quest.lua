@@ -3,6 +3,7 @@ local Floor = require "floor"
 local app = require "keel.app"
 local content = require "content"
 local effects = require "effects"
+local handle = require "keel.handle"
 local log = require "keel.log"
 local messages = require "keel.messages"
 local net = require "keel.net"
@@ -85,11 +86,16 @@ local function finish(has_won)
   messages.send("Dungeon.Quest.Ended", { has_won = has_won, gold = gold }, { to = "clients" })
 end
 
-local function finish_if_all_fell()
-  task.wait(MOURNING)
-  if Floor.current() and #players.list() > 0 and not party.is_standing() then
-    finish(false)
-  end
+local mourning = handle.invalid
+
+--- Ends the game if nobody stands a moment after the latest fall.
+local function mourn()
+  mourning:release()
+  mourning = task.delay(MOURNING, function()
+    if Floor.current() and #players.list() > 0 and not party.is_standing() then
+      task.spawn(finish, false)
+    end
+  end)
 end
 
 -- Any player may ask, so that a server without a window can be played on.
@@ -111,9 +117,7 @@ messages.listen("Dungeon.Exit.Reached", function(exit)
   end
 end)
 
-messages.listen("Dungeon.Hero.Fell", function()
-  task.spawn(finish_if_all_fell)
-end)
+messages.listen("Dungeon.Hero.Fell", mourn)
 
 players.on_join(function(player)
   if net.is_server() and Floor.current() then
@@ -124,7 +128,7 @@ end)
 players.on_leave(function(player)
   if net.is_server() and player.pawn then
     party.excuse(player.pawn)
-    task.spawn(finish_if_all_fell)
+    mourn()
   end
 end)
 

@@ -29,12 +29,20 @@ function scenery.look_at(x, y, tiles)
 end
 
 ---@param name string
+---@param x number of its middle
+---@param y number
+---@param size number
+function scenery.draw_sprite_at(name, x, y, size)
+  local style = { width = size, height = size, smooth = name == "glow" }
+  draw.image("assets/sprites/" .. name .. ".png", x - size / 2, y - size / 2, style)
+end
+
+---@param name string
 ---@param actor keel.Actor
 ---@param size number
 function scenery.draw_sprite(name, actor, size)
   local x, y = actor:position()
-  local style = { width = size, height = size, smooth = name == "glow" }
-  draw.image("assets/sprites/" .. name .. ".png", x - size / 2, y - size / 2, style)
+  scenery.draw_sprite_at(name, x, y, size)
 end
 
 --- Covers a rectangle around an actor with tiles, each of which is chosen by its place.

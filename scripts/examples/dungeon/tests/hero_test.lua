@@ -72,3 +72,15 @@ function test_a_chest_gives_its_gold_and_its_relic()
   end
   lu.assertEquals({ hero.gold, #hero.relics, hero:reach() }, { 14, 1, 2.6 })
 end
+
+function test_the_hero_faces_the_way_that_it_last_walked()
+  local hero = play.begin():get "Hero"
+  for _, walk in ipairs { { "left", -1 }, { "up", -1 }, { "right", 1 } } do
+    local key, facing = table.unpack(walk)
+    testing.key(key, true)
+    testing.advance(0.1)
+    testing.key(key, false)
+    testing.advance(0.1)
+    lu.assertEquals(hero.facing, facing, key)
+  end
+end

@@ -43,7 +43,8 @@ function test_after_a_fall_a_new_game_starts_afresh()
   play.strike_down(hero)
   testing.advance(3)
   lu.assertStrContains(play.screen(), "THE SLIMES WIN")
-  play.press "return"
+  lu.assertStrContains(play.screen(), "Enter: continue      N: new game")
+  play.press "n"
   lu.assertEquals({ Hero.mine():get(Hero).gold, Hero.mine():get(Hero).hearts }, { 0, 5 })
 end
 
@@ -57,7 +58,7 @@ function test_after_a_fall_the_game_continues_from_its_save()
   quest.save()
   play.strike_down(hero)
   testing.advance(3)
-  play.press "c"
+  play.press "return"
 
   hero = Hero.mine()
   lu.assertEquals({ Floor.current().seed, hero:get(Hero).gold }, { seed, gold })

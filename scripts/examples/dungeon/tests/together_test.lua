@@ -53,12 +53,24 @@ function test_the_game_is_lost_only_when_both_have_fallen()
   lu.assertEquals(Floor.current().depth, 1)
 end
 
+function test_the_last_to_fall_is_mourned_as_long_as_the_first()
+  local friend, host = join()
+  host:move(3, 0)
+  play.strike_down(host)
+  testing.advance(1.2)
+  play.strike_down(friend.player.pawn)
+  testing.advance(1.2)
+  lu.assertNotNil(Floor.current())
+  testing.advance(0.5)
+  lu.assertNil(Floor.current())
+end
+
 function test_a_friend_comes_down_the_stairs_and_keeps_their_gold_while_away()
   local friend, host = join()
   friend.player.pawn:get("Hero").gold = 40
   play.move_to_exit(host)
   testing.advance(1.5)
-  lu.assertStrContains(friend:eval(SCREEN), "The Roots")
+  lu.assertStrContains(friend:eval(SCREEN), "Floor 2: The Roots")
 
   friend:disconnect()
   testing.advance(0.3)
