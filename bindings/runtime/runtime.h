@@ -31,7 +31,8 @@ typedef struct RuntimeOptions {
     double rate; // frames a second; 60 by default
     bool has_seed;
     int64_t seed;
-    bool is_watched; // a test or a screenshot will see what is drawn, with or without a window
+    bool is_watched;  // a test or a screenshot will see what is drawn, with or without a window
+    bool is_examined; // nobody is going to play, so the lack of a window is not worth a word
 
     double cpu_limit;    // seconds of CPU time that a mod may use in one frame; 1 by default
     size_t memory_limit; // bytes for each mod; 256 MiB by default

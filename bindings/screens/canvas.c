@@ -57,7 +57,9 @@ bool canvas_open_window(Runtime *runtime, const char *title, int width, int heig
         canvas->has_window = true;
     } else if (!canvas->has_window && !canvas->has_said_headless) {
         canvas->has_said_headless = true;
-        runtime_log(runtime, KEEL_LOG_INFO, "the game runs headless: %s", error.message);
+        if (!runtime->options.is_examined) {
+            runtime_log(runtime, KEEL_LOG_INFO, "the game runs headless: %s", error.message);
+        }
     }
     return canvas->has_window;
 }

@@ -18,6 +18,7 @@ RuntimeOptions game_options(const Host *host, const CommandLine *line)
         .cpu_limit = (double)line->cpu_limit / 1000,
         .memory_limit = (size_t)line->memory_limit << 20,
         .is_watched = line->screenshot_path != NULL,
+        .is_examined = true,
         // Lua's own seed is the same for a whole second where addresses are not randomised.
         .has_seed = true,
         .seed = line->has_seed ? line->seed : (int64_t)uv_hrtime(),

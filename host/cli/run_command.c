@@ -68,6 +68,7 @@ static int play(Host *host, const CommandLine *line, ConsoleServer *server, int 
     Run run = {.host = host, .line = line, .server = server, .client = client};
     run.path = has_path ? line->operands.items[0] : NULL;
     run.options = game_options(host, line);
+    run.options.is_examined = false;
     run.options.arguments = words_from(&line->operands, has_path ? 1 : 0);
     signals_catch_stop();
     host->screen.allows_window = !line->is_headless;

@@ -21,4 +21,19 @@ function TestDraw.test_faults_are_told_once_and_spare_other_callbacks()
   end
 end
 
+function TestDraw.test_commands_that_never_play_do_not_mention_the_window()
+  local game = support.write_tree {
+    ["mod.ini"] = "name = game\nversion = 1\n",
+    ["init.lua"] = "assert(not keel.app.window {})",
+    ["tests/a_test.lua"] = 'function test_a() assert(keel.testing.client("guest").player) end',
+  }
+  local mod = support.write_tree { ["mod.ini"] = "name = extra\nversion = 1\n", ["init.lua"] = "" }
+  local commands = { { "test", game }, { "settings", game }, { "check", mod, "--game", game } }
+  for _, command in ipairs(commands) do
+    local result = support.run(command)
+    lu.assertEquals(result.status, 0, result.stderr)
+    lu.assertNotStrContains(result.stderr, "headless")
+  end
+end
+
 support.main()
