@@ -8,6 +8,7 @@ local mods = require "keel.mods"
 local net = require "keel.net"
 local options = require "options"
 local quest = require "quest"
+local scenery = require "scenery"
 local task = require "keel.task"
 
 local menu = {}
@@ -38,9 +39,9 @@ function menu.press(key)
   end
 end
 
+---@param outcome table?
 ---@return string heading, string story
-local function tell()
-  local outcome = quest.outcome()
+local function tell(outcome)
   if not outcome then
     return "DUNGEON", "The crown lies four floors down, and each stair asks for gold."
   end
@@ -59,10 +60,24 @@ local function list_mods()
   return #names > 0 and "Mods: " .. table.concat(names, ", ") or ""
 end
 
+local function draw_crown()
+  local y = 8 + 1.5 * math.sin(clock.now() * 2)
+  draw.push()
+  draw.color(1, 0.85, 0.35, 0.6)
+  scenery.draw_sprite_at("glow", 0, y, 70)
+  draw.color(1, 1, 1)
+  scenery.draw_sprite_at("crown", 0, y, 32)
+  draw.pop()
+end
+
 function menu.draw()
-  local heading, story = tell()
+  local outcome = quest.outcome()
+  local heading, story = tell(outcome)
   local keys = can_continue and "Enter: continue      N: new game" or "Enter: new game"
   gate.draw(heading, clock.now())
+  if outcome and outcome.has_won then
+    draw_crown()
+  end
   draw.text(story, 0, 48, { size = 6, align = "center" })
   draw.color(1, 0.72, 0.3)
   draw.text(keys .. "      Q: quit", 0, 61, { size = 7, font = "bold", align = "center" })

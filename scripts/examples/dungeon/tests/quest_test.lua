@@ -2,6 +2,7 @@ local Floor = require "floor"
 local Hero = require "hero"
 local lu = require "luaunit"
 local map = require "map"
+local mods = require "keel.mods"
 local options = require "options"
 local play = require "tests.play"
 local quest = require "quest"
@@ -68,6 +69,15 @@ function test_after_a_fall_the_game_continues_from_its_save()
   hero:set_position(1000, 3)
   testing.step()
   lu.assertNil(map.room(0, 0))
+end
+
+function test_the_gate_names_only_the_mods_that_run()
+  mods.list = function()
+    return { { name = "bats", state = "loaded" }, { name = "night", state = "disabled" } }
+  end
+  testing.start()
+  testing.advance(2)
+  lu.assertStrMatches(play.screen(), ".*Mods: bats")
 end
 
 function test_the_game_waits_while_its_settings_are_open()
