@@ -1,4 +1,4 @@
--- Runs every Lua example in the README and the manual. docs/building.md says how to mark one as a
+-- Runs every Lua example in the README and the manual. docs/extending.md says how to mark one as a
 -- file of a package or as a test.
 local lu = require "luaunit"
 local support = require "tests.cli.support"
