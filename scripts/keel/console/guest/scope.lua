@@ -132,6 +132,9 @@ end
 ---@return function? statement, string? message, boolean? is_unfinished
 function Scope:compile(code)
   local is_expression, expression_message = load("return " .. code, CHUNK_NAME, "t")
+  if expression_message == "not enough memory" then -- which says nothing about the code
+    return nil, expression_message
+  end
   if not is_expression then
     local is_statement, message = load(code, CHUNK_NAME, "t")
     if not is_statement then
