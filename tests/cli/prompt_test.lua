@@ -71,6 +71,17 @@ function test_history_holds_whole_statements_between_runs()
   terminal:expect "main> 20 + 220\n240\nmain>"
 end
 
+function test_the_history_of_the_first_release_is_recalled_whole()
+  local terminal <close> = open_terminal {
+    ["data/keel/.history"] = support.read_file "tests/fixtures/release_0_1/history",
+  }
+  start(terminal, "keel repl")
+  terminal:press "Up"
+  terminal:expect 'main> #"grüß"'
+  terminal:press("Up", "Enter")
+  terminal:expect "main> for i = 1, 2 do\n   >> print(i * 7)\n   >> end\n7\n14\nmain>"
+end
+
 function test_completion_adds_what_is_common_and_then_lists()
   local terminal <close> = open_repl "hero = { health = 5, heading = 6, hearts = 7 }"
   terminal:type "1 + her\t.\t"

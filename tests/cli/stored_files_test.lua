@@ -16,8 +16,10 @@ local function user_folder()
 end
 
 function test_saves_snapshots_settings_and_mods_open_whole()
-  local result = support.run { "run", GAME, "--user-dir", user_folder(), "--", "check" }
-  lu.assertEquals(result, { status = 0, stdout = "whole\n", stderr = "" })
+  for _, game in ipairs { GAME, GAME .. ".zip" } do
+    local result = support.run { "run", game, "--user-dir", user_folder(), "--", "check" }
+    lu.assertEquals(result, { status = 0, stdout = "whole\n", stderr = "" })
+  end
 end
 
 function test_a_packed_mod_still_passes_the_check()
