@@ -21,7 +21,7 @@ typedef struct App {
 /// Runs `callback` as a task once every package has loaded, in load order. After that moment, it
 /// runs later in the frame, unless a reload is why its file runs.
 /// @param callback fun()
-/// @return keel.Handle handle
+/// @return keel.Handle listener
 static int l_app_on_start(lua_State *L)
 {
     check_function(L, 1);
@@ -36,7 +36,7 @@ static int l_app_on_start(lua_State *L)
 
 /// Calls `callback` every frame with the game time that the frame covers, which is 0 in a pause.
 /// @param callback fun(dt: number)
-/// @return keel.Handle handle
+/// @return keel.Handle listener
 static int l_app_on_tick(lua_State *L)
 {
     App *app = runtime_state(runtime_of(L), &app_module);
@@ -45,7 +45,7 @@ static int l_app_on_tick(lua_State *L)
 
 /// Calls `callback` to draw each frame that is shown, in screen space, over the components.
 /// @param callback fun()
-/// @return keel.Handle handle
+/// @return keel.Handle listener
 static int l_app_on_draw(lua_State *L)
 {
     check_function(L, 1);
@@ -57,7 +57,7 @@ static int option_side(lua_State *L, const char *name, int absent)
 {
     int64_t side = option_integer(L, 1, name, absent);
     if (side < 1 || side > KEEL_WINDOW_SIDE_LIMIT) {
-        raise_argument(L, 1, "'%s' must be from 1 to %d", name, KEEL_WINDOW_SIDE_LIMIT);
+        raise_argument(L, 1, "option '%s' must be from 1 to %d", name, KEEL_WINDOW_SIDE_LIMIT);
     }
     return (int)side;
 }
@@ -88,7 +88,7 @@ static int l_app_window(lua_State *L)
 
 /// Calls `callback` when the run ends, before settings are saved. It cannot wait.
 /// @param callback fun()
-/// @return keel.Handle handle
+/// @return keel.Handle listener
 static int l_app_on_quit(lua_State *L)
 {
     return callbacks_add(L, &runtime_of(L)->on_quit);

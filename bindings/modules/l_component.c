@@ -33,11 +33,8 @@
 
 static ComponentType *option_parent(lua_State *L)
 {
-    if (!option_push(L, 1, "extends", LUA_TNONE)) {
-        return NULL;
-    }
-    ComponentType *parent = (ComponentType *)check_component_type(L, -1, "'extends'");
-    if (parent->package != package_of(L)) {
+    ComponentType *parent = (ComponentType *)option_component_type(L, 1, "extends");
+    if (parent && parent->package != package_of(L)) {
         raise_error(L, "%s is another package's and cannot be extended; change it with world.hook",
                     type_name(parent));
     }
@@ -72,7 +69,7 @@ static int world_component(lua_State *L)
     rpc_check_option(L);
     option_push(L, 1, "fields", LUA_TNONE);
     type_define(L, name, parent, lua_gettop(L), type_options);
-    rpc_declare(L, check_component_type(L, -1, "the new type"));
+    rpc_declare(L, check_component_type(L, lua_gettop(L)));
     return 1;
 }
 
@@ -114,7 +111,7 @@ static int actor_add(lua_State *L)
     KeelWorld *world = &runtime->world->core;
     lua_settop(L, 3);
     KeelActor *actor = check_actor(L, 1);
-    KeelComponentType *type = check_component_type(L, 2, "the type to add");
+    KeelComponentType *type = check_component_type(L, 2);
     if (!actor_is_valid(world, actor->id)) {
         raise_error(L, "cannot add %s to %s, which is being destroyed",
                     keel_schema_name(type->schema), keel_actor_label(world, actor->id).text);
@@ -135,7 +132,7 @@ static int actor_add(lua_State *L)
 static int actor_get(lua_State *L)
 {
     const KeelActor *actor = check_actor(L, 1);
-    const KeelComponentType *type = check_component_type(L, 2, "the type to get");
+    const KeelComponentType *type = check_component_type(L, 2);
     return push_component_or_nil(L, keel_component_find(actor, type));
 }
 
@@ -147,8 +144,7 @@ static int actor_remove(lua_State *L)
 {
     Runtime *runtime = runtime_of(L);
     const KeelActor *actor = check_actor(L, 1);
-    KeelComponent *component =
-        keel_component_find(actor, check_component_type(L, 2, "the type to remove"));
+    KeelComponent *component = keel_component_find(actor, check_component_type(L, 2));
     if (component && keel_component_is_replica(component)) {
         refuse_replica(L, actor, "remove a component of");
     }

@@ -269,12 +269,12 @@ static int l_draw_image(lua_State *L)
     command.image.is_smooth = option_boolean(L, 4, "smooth", true);
     option_push(L, 4, "source",
                 LUA_TTABLE); // first: a collection could free an asset found by path
-    command.asset = check_loaded(L, 1, "image");
+    command.asset = check_image(L, 1);
     if (!command.asset->image.pixels) {
         raise_argument(L, 1, "'%s' is no image; use a .png or .jpg file",
                        keel_file_path(command.asset->file));
     }
-    KeelBox source = check_source(L, 5, &command.asset->image);
+    KeelBox source = check_source(L, 4, 5, &command.asset->image);
     double scale = fmin(width / source.width, height / source.height);
     scale = isfinite(scale) ? scale : 1;
     command.box.width = isinf(width) ? source.width * scale : width;

@@ -23,12 +23,12 @@ static bool option_is_partial(lua_State *L, int argument)
     return option_choice(L, argument, "match", matches, EXACT) == PARTIAL;
 }
 
-/// Calls `listener` with its own copy of each payload that is sent on a channel, by any package.
+/// Calls `callback` with its own copy of each payload that is sent on a channel, by any package.
 /// `sender` is the player who sent it to the server.
 /// @param channel string
-/// @param listener fun(payload: any, channel: string, sender: keel.Player?)
+/// @param callback fun(payload: any, channel: string, sender: keel.Player?)
 /// @param options? keel.ChannelOptions
-/// @return keel.Handle handle
+/// @return keel.Handle listener
 static int l_messages_listen(lua_State *L)
 {
     const char *channel = check_tag(L, 1);

@@ -33,7 +33,7 @@ static size_t option_within(lua_State *L, const char *name, int64_t least, int64
 {
     int64_t number = option_integer(L, 2, name, absent);
     if (number < least || number > most) {
-        raise_argument(L, 2, "'%s' must be from %lld to %lld", name, (long long)least,
+        raise_argument(L, 2, "option '%s' must be from %lld to %lld", name, (long long)least,
                        (long long)most);
     }
     return (size_t)number;

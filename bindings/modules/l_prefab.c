@@ -115,7 +115,7 @@ static int l_prefab_patch(lua_State *L)
 
 /// Stands, in a recipe, for the actor at a path from the one that has the component.
 /// @param path string such as `"../chest"`; `"."` is that actor itself
-/// @return any reference
+/// @return keel.PrefabRef reference
 static int l_prefab_ref(lua_State *L)
 {
     const char *path = check_text(L, 1);

@@ -38,7 +38,7 @@ static const char *option_name(lua_State *L, const char *name)
 {
     const char *text = option_text(L, 1, name, NULL);
     if (text && *text == '\0') {
-        raise_argument(L, 1, "'%s' cannot be empty", name);
+        raise_argument(L, 1, "option '%s' cannot be empty", name);
     }
     return text;
 }
@@ -46,7 +46,7 @@ static const char *option_name(lua_State *L, const char *name)
 /// What settings.define takes.
 /// @class keel.SettingsDefinition
 /// @field name string the block's name; its id is "package:name"
-/// @field fields? table[] each `{ key, default, option = value }`
+/// @field fields? keel.FieldDeclaration[]
 /// @field page? string the package's title by default
 /// @field topic? string follows from the names by default
 /// @field scope? "user"|"server" always saved to the user's file; or the server's on its clients

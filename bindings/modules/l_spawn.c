@@ -174,6 +174,7 @@ static int l_actor_set_active(lua_State *L)
 {
     lua_settop(L, 2);
     KeelValue list = check_value(L, 2);
+    luaL_argexpected(L, list.type == KEEL_NIL || list.type == KEEL_TABLE, 2, "table");
     Runtime *runtime = runtime_of(L);
     KeelActorIds switched = {0};
     KeelError error;

@@ -147,7 +147,7 @@ static int l_structs_set(lua_State *L)
     if (base) {
         filter.base = base->name;
     } else if (filter.exclude_base) {
-        raise_argument(L, 1, "'exclude_base' needs a 'base'");
+        raise_argument(L, 1, "option 'exclude_base' needs a 'base'");
     }
     check_status(L, keel_set_new(vm_of(L)->memory, filter, view_begin(L, KEEL_SET)));
     view_finish(L);

@@ -147,7 +147,7 @@ static int l_testing_record(lua_State *L)
 
 /// Calls `callback` for each rpc and relayed message that this game makes, or takes from a client.
 /// @param callback fun(sent: keel.Sent)
-/// @return keel.Handle handle
+/// @return keel.Handle listener
 static int l_testing_on_send(lua_State *L)
 {
     return callbacks_add(L, &exchange_of(runtime_of(L))->on_send);

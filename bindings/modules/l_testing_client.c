@@ -9,6 +9,7 @@
 #include "bindings/vm/scratch.h"
 #include "bindings/world/players.h"
 #include "core/net/connection.h"
+#include "core/net/handshake.h"
 
 #include <string.h>
 
@@ -65,7 +66,7 @@ static double option_delay(lua_State *L, int argument, const char *name)
 {
     double seconds = option_number(L, argument, name, 0);
     if (seconds < 0 || seconds > DELAY_LIMIT) {
-        raise_argument(L, argument, "'%s' is in seconds, from 0 to %d", name, DELAY_LIMIT);
+        raise_argument(L, argument, "option '%s' is in seconds, from 0 to %d", name, DELAY_LIMIT);
     }
     return seconds;
 }
@@ -78,7 +79,7 @@ static KeelLinkQuality check_quality(lua_State *L, int argument)
         .loss = option_number(L, argument, "loss", 0),
     };
     if (quality.loss < 0 || quality.loss >= 1) {
-        raise_argument(L, argument, "'loss' is a share, from 0 to below 1, such as 0.3");
+        raise_argument(L, argument, "option 'loss' is a share, from 0 to below 1, such as 0.3");
     }
     return quality;
 }
@@ -127,9 +128,9 @@ static int pack_setup(lua_State *L)
 static void push_setup(lua_State *L, int argument)
 {
     lua_pushcfunction(L, pack_setup);
-    if (option_push(L, argument, "setup", LUA_TNONE) && !lua_isfunction(L, -1) &&
-        lua_type(L, -1) != LUA_TSTRING) {
-        raise_argument(L, argument, "option 'setup': string or function expected, got %s",
+    if (option_push(L, argument, "setup", LUA_TNONE) && !crossing_is_code(L, -1)) {
+        raise_argument(L, argument,
+                       "option 'setup': string or function written in Lua expected, got %s",
                        luaL_typename(L, -1));
     }
     lua_call(L, 1, 1);
@@ -145,8 +146,9 @@ int l_testing_client(lua_State *L)
     static const char *const names[] = {"latency", "jitter",   "loss", "password",
                                         "setup",   "may_fail", NULL};
     const char *name = check_text(L, 1);
-    if (!name[0] || strlen(name) > KEEL_PLAYER_TEXT_LIMIT) {
-        raise_argument(L, 1, "a name has 1 to %d bytes", KEEL_PLAYER_TEXT_LIMIT);
+    KeelError error;
+    if (keel_check_player_name(name, &error) != KEEL_OK) {
+        raise_argument(L, 1, "%s", error.message);
     }
     lua_settop(L, 2);
     check_options(L, 2, names);
@@ -159,7 +161,6 @@ int l_testing_client(lua_State *L)
         raise_error(L, "a test has at most %d clients", TEST_CLIENT_LIMIT);
     }
     push_setup(L, 2);
-    KeelError error;
     check_result(L, test_network_listen(network, &error), &error);
 
     TestClient **object = class_new(L, &client_class, sizeof(TestClient *), 0);
@@ -184,7 +185,7 @@ static int client_eval(lua_State *L)
 {
     TestClient *client = check_running_client(L);
     int argument_count = lua_gettop(L) - 2;
-    luaL_checkany(L, 2);
+    luaL_argexpected(L, crossing_is_code(L, 2), 2, "string or function written in Lua");
     KeelBuffer *call = push_scratch(L);
     KeelBuffer *answer = push_scratch(L);
     crossing_pack_call(L, 2, argument_count, call);
@@ -248,7 +249,7 @@ static int client_set_link(lua_State *L)
 
 /// While frozen, the client runs no frames, and so neither reads nor sends.
 /// @method keel.TestClient:freeze
-/// @param is_frozen? boolean true if left out
+/// @param frozen? boolean true if left out
 static int client_freeze(lua_State *L)
 {
     check_client(L)->is_frozen = lua_isnoneornil(L, 2) || check_boolean(L, 2);

@@ -7,6 +7,7 @@
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/full_name.h"
 #include "bindings/vm/options.h"
+#include "core/value/schema.h"
 
 /// A tile map. Tiles run from 0 to 65535, and cells from -1,000,000,000 to 1,000,000,000. Only the
 /// package that made it may release it, which discards its tiles.
@@ -108,8 +109,9 @@ static void read_solid_option(lua_State *L, KeelTileSet *solid)
 static const char *push_new_name(lua_State *L)
 {
     const char *bare_name = option_text(L, 1, "name", "");
-    if (!*bare_name || strchr(bare_name, ':')) {
-        raise_argument(L, 1, "option 'name' cannot be empty or hold ':'");
+    KeelError error;
+    if (keel_check_bare_name(bare_name, &error) != KEEL_OK) {
+        raise_argument(L, 1, "option 'name': %s", error.message);
     }
     const char *name = push_full_name(L, bare_name);
     const NamedMap *map = named_map_find(runtime_of(L), name);

@@ -21,7 +21,7 @@
 
 /// @class keel.ActorFilter
 /// @field tag? string only actors with this tag or one below it
-/// @field component? string|table only actors with a component of this type or a derived one
+/// @field component? keel.ComponentType|string only actors with a component of this type or a derived one
 
 /// The actor that has had this name longest.
 /// @param name string
@@ -99,7 +99,7 @@ static int l_world_each(lua_State *L)
 
 /// Calls `callback` for each actor that enters play, after `init` and before `begin_play`.
 /// @param callback fun(actor: keel.Actor)
-/// @return keel.Handle handle
+/// @return keel.Handle listener
 static int l_world_on_spawn(lua_State *L)
 {
     return callbacks_add(L, &runtime_of(L)->world->on_spawn);
@@ -108,7 +108,7 @@ static int l_world_on_spawn(lua_State *L)
 /// Calls `callback` for each actor that leaves play, before its `end_play`. The actor is no longer
 /// valid, but can still be read.
 /// @param callback fun(actor: keel.Actor, reason: string)
-/// @return keel.Handle handle
+/// @return keel.Handle listener
 static int l_world_on_destroy(lua_State *L)
 {
     return callbacks_add(L, &runtime_of(L)->world->on_destroy);

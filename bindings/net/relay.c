@@ -116,7 +116,7 @@ static void check_audience(lua_State *L, Letter *letter)
     KeelError unused;
     int audience = letter->addressee ? TO_PLAYER : find_choice(name, AUDIENCE_NAMES, &unused);
     if (audience < 0) {
-        raise_argument(L, 3, "'to' must be \"server\", \"clients\" or a player");
+        raise_argument(L, 3, "option 'to' must be \"server\", \"clients\" or a player");
     }
     if (audience != TO_SERVER && net_mode(runtime) == NET_CLIENT) {
         raise_argument(L, 3, "a client sends only to \"server\", which can pass a message on");

@@ -84,7 +84,7 @@ static bool push_key(lua_State *L, int declaration, const char *name, const char
     lua_pushstring(L, key);
     int found = lua_rawget(L, declaration);
     if (found != LUA_TNIL && found != type) {
-        raise_argument(L, 1, "rpc '%s': '%s' must be a %s, got %s", name, key,
+        raise_argument(L, 1, "rpc '%s': option '%s': %s expected, got %s", name, key,
                        lua_typename(L, type), lua_typename(L, found));
     }
     return found != LUA_TNIL;

@@ -187,7 +187,7 @@ static Entry *register_generated(lua_State *L, Handle *handle)
 /// Makes it end when an actor or a component does, in place of any that it was bound to before.
 /// Harmless on one that has ended.
 /// @method keel.Handle:bind
-/// @param owner keel.Actor|table an actor or a component
+/// @param owner keel.Actor|keel.Component
 /// @return self handle
 static int l_handle_bind(lua_State *L)
 {

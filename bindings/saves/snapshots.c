@@ -75,6 +75,7 @@ static int l_world_restore(lua_State *L)
 {
     lua_settop(L, 1);
     KeelValue snapshot = check_value(L, 1);
+    luaL_argexpected(L, snapshot.type == KEEL_TABLE, 1, "table");
     KeelValue *given = push_value_guard(L);
     Package *package = package_of(L);
     KeelRestore *restore = NULL;

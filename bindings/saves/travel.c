@@ -5,6 +5,7 @@
 #include "bindings/vm/arguments.h"
 #include "bindings/vm/full_name.h"
 #include "bindings/vm/options.h"
+#include "core/value/schema.h"
 #include "core/value/table.h"
 
 /// @class keel.LevelOptions
@@ -39,10 +40,11 @@ static int l_world_level(lua_State *L)
     static const char *const NAMES[] = {"assets", "prefab", NULL};
     lua_settop(L, 2);
     const char *bare_name = check_text(L, 1);
-    if (!*bare_name || strchr(bare_name, ':')) {
-        raise_argument(L, 1, "a level's name cannot be empty or hold ':'");
+    KeelError error;
+    if (keel_check_bare_name(bare_name, &error) != KEEL_OK) {
+        raise_argument(L, 1, "%s", error.message);
     }
-    const char *name = push_full_name(L, check_text(L, 1));
+    const char *name = push_full_name(L, bare_name);
     check_options(L, 2, NAMES);
     const char *prefab = option_text(L, 2, "prefab", NULL);
     KeelValue assets = option_paths(L, 2, "assets");

@@ -51,7 +51,7 @@ double option_length(lua_State *L, int argument, const char *name, double absent
 {
     double value = option_number(L, argument, name, absent);
     if (value > PLACE_LIMIT && value != absent) {
-        raise_argument(L, argument, "'%s' is beyond the limit of %g", name, PLACE_LIMIT);
+        raise_argument(L, argument, "option '%s' is beyond the limit of %g", name, PLACE_LIMIT);
     }
     return fmax(value, 0);
 }
@@ -61,35 +61,50 @@ double check_fraction(lua_State *L, int argument)
     return fmin(fmax(check_number(L, argument), 0), 1);
 }
 
-KeelAsset *check_loaded(lua_State *L, int index, const char *what)
+// NULL, and the reason, unless the value at the index is an asset or the path of a loaded one.
+static KeelAsset *to_loaded(lua_State *L, int index, const char *what, KeelError *error)
 {
     if (class_test(L, index, &asset_class)) {
         return (KeelAsset *)check_asset(L, index);
     }
     if (lua_type(L, index) != LUA_TSTRING) {
-        raise_error(L, "the %s must be an asset or the path of a loaded one, got %s", what,
-                    luaL_typename(L, index));
+        keel_error_set(error, "asset or its path expected, got %s", luaL_typename(L, index));
+        return NULL;
     }
-    const char *name = check_text(L, index);
+    const char *name = lua_tostring(L, index);
+    if (strlen(name) != lua_rawlen(L, index)) {
+        keel_error_set(error, "a path may not contain a zero byte");
+        return NULL;
+    }
     const char *path = NULL;
     Package *package = NULL;
     const KeelFile *file = NULL;
-    KeelError error;
-    if (package_resolve(package_of(L), name, &package, &path, &error) != KEEL_OK ||
-        keel_files_find(package->files, path, &file, &error) != KEEL_OK) {
-        raise_error(L, "cannot find the %s: %s", what, error.message);
+    if (package_resolve(package_of(L), name, &package, &path, error) != KEEL_OK ||
+        keel_files_find(package->files, path, &file, error) != KEEL_OK) {
+        keel_error_set(error, "cannot find the %s: %s", what, error->message);
+        return NULL;
     }
     KeelAsset *asset = keel_assets_find(&bundles_of(package->runtime)->core.assets, file);
-    if (!asset) {
-        raise_error(L, "the %s '%s' is not loaded, or failed to load; see bundle.load", what, name);
-    }
-    if (asset->state != KEEL_ASSET_READY) {
-        raise_error(L, "the %s '%s' is still loading; wait for its bundle", what, name);
+    if (!asset || asset->state != KEEL_ASSET_READY) {
+        keel_error_set(error, "the %s '%s' %s", what, name,
+                       asset ? "is still loading; wait for its bundle"
+                             : "is not loaded, or failed to load; see bundle.load");
+        return NULL;
     }
     return asset;
 }
 
-KeelBox check_source(lua_State *L, int index, const KeelImage *image)
+KeelAsset *check_image(lua_State *L, int argument)
+{
+    KeelError error;
+    KeelAsset *asset = to_loaded(L, argument, "image", &error);
+    if (!asset) {
+        raise_argument(L, argument, "%s", error.message);
+    }
+    return asset;
+}
+
+KeelBox check_source(lua_State *L, int argument, int index, const KeelImage *image)
 {
     double values[] = {0, 0, image->width, image->height};
     bool is_given = lua_istable(L, index);
@@ -100,8 +115,9 @@ KeelBox check_source(lua_State *L, int index, const KeelImage *image)
     KeelBox box = {values[0], values[1], values[2], values[3]};
     if (!(box.x >= 0 && box.y >= 0 && box.width >= 0 && box.height >= 0 &&
           box.x + box.width <= image->width && box.y + box.height <= image->height)) {
-        raise_error(L, "'source' must be { x, y, width, height } within %u by %u", image->width,
-                    image->height);
+        raise_argument(L, argument,
+                       "option 'source' must be { x, y, width, height } within %u by %u",
+                       image->width, image->height);
     }
     return box;
 }
@@ -115,9 +131,13 @@ static KeelFont option_font(lua_State *L, int argument, KeelAsset **asset)
         const char *name = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
         KeelError error;
         if (!name || strpbrk(name, "./:")) {
-            *asset = check_loaded(L, lua_gettop(L), "font");
-        } else if ((choice = find_choice(name, built_in, &error)) < 0) {
-            raise_argument(L, argument, "'font': %s", error.message);
+            *asset = to_loaded(L, lua_gettop(L), "font", &error);
+            choice = *asset ? 0 : -1;
+        } else {
+            choice = find_choice(name, built_in, &error);
+        }
+        if (choice < 0) {
+            raise_argument(L, argument, "option 'font': %s", error.message);
         }
     }
     return keel_draw_font(*asset, built_in[choice]);

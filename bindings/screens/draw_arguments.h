@@ -18,11 +18,12 @@ double option_length(lua_State *L, int argument, const char *name, double absent
 // A number, brought within 0 to 1.
 double check_fraction(lua_State *L, int argument);
 
-// An asset, or the path of a loaded one, at the index. Good until the next call into Lua.
-KeelAsset *check_loaded(lua_State *L, int index, const char *what);
+// An asset, or the path of a loaded one. Good until the next call into Lua.
+KeelAsset *check_image(lua_State *L, int argument);
 
-// The part of the image that the table at the index names; for nil, all of it.
-KeelBox check_source(lua_State *L, int index, const KeelImage *image);
+// The part of the image that the table at the index names; for nil, all of it. It is an option of
+// the argument.
+KeelBox check_source(lua_State *L, int argument, int index, const KeelImage *image);
 
 // The string or number at argument 1, and its style in the table at `options`.
 KeelText check_styled_text(lua_State *L, int options, KeelAsset **font_asset);

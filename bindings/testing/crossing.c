@@ -145,13 +145,15 @@ static void pack_function(lua_State *L, int argument, KeelBuffer *call)
     }
 }
 
+bool crossing_is_code(lua_State *L, int index)
+{
+    bool is_lua_function = lua_isfunction(L, index) && !lua_iscfunction(L, index);
+    return is_lua_function || lua_type(L, index) == LUA_TSTRING;
+}
+
 void crossing_pack_call(lua_State *L, int argument, int argument_count, KeelBuffer *call)
 {
-    bool is_function = lua_isfunction(L, argument) && !lua_iscfunction(L, argument);
-    if (!is_function && lua_type(L, argument) != LUA_TSTRING) {
-        raise_error(L, "the code must be Lua text or a function written in Lua, and is a %s",
-                    luaL_typename(L, argument));
-    }
+    bool is_function = lua_isfunction(L, argument);
     lua_pushboolean(L, is_function);
     pack(L, "the code", call);
     if (is_function) {

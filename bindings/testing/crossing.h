@@ -5,7 +5,10 @@
 #include "bindings/runtime/package.h"
 #include "core/base/buffer.h"
 
-// Appends the Lua text or the function at `argument`, with the `argument_count` values after it.
+// Whether the value is Lua text or a function written in Lua.
+bool crossing_is_code(lua_State *L, int index);
+
+// Appends the code at `argument`, with the `argument_count` values after it.
 // Raises on what cannot cross.
 void crossing_pack_call(lua_State *L, int argument, int argument_count, KeelBuffer *call);
 

@@ -30,10 +30,16 @@ KeelActorId check_actor_id(lua_State *L, int argument)
     return id;
 }
 
-_Noreturn static void raise_destroyed(lua_State *L, KeelActorId id)
+_Noreturn static void raise_destroyed(lua_State *L, int argument, KeelActorId id)
 {
-    raise_error(L, "%s has been destroyed; ask :is_valid() if it may be",
-                keel_actor_label(peek_world(L), id).text);
+    KeelError error;
+    keel_error_set(&error, "%s has been destroyed; ask :is_valid() if it may be",
+                   keel_actor_label(peek_world(L), id).text);
+    // Of a method's first argument, Lua may say no more than "bad self".
+    if (argument == 1) {
+        raise_error(L, "%s", error.message);
+    }
+    raise_argument(L, argument, "%s", error.message);
 }
 
 KeelActor *check_actor(lua_State *L, int argument)
@@ -41,7 +47,7 @@ KeelActor *check_actor(lua_State *L, int argument)
     KeelActorId id = check_actor_id(L, argument);
     KeelActor *actor = keel_world_actor(peek_world(L), id);
     if (!actor) {
-        raise_destroyed(L, id);
+        raise_destroyed(L, argument, id);
     }
     return actor;
 }
@@ -50,7 +56,7 @@ KeelActor *check_valid_actor(lua_State *L, int argument)
 {
     KeelActor *actor = check_actor(L, argument);
     if (actor->flags & KEEL_ACTOR_ENDING) {
-        raise_destroyed(L, actor->id);
+        raise_destroyed(L, argument, actor->id);
     }
     return actor;
 }
@@ -92,10 +98,7 @@ KeelFilter option_filter(lua_State *L, int argument)
         raise_argument(L, argument, "option 'tag': %s", error.message);
     }
     KeelFilter filter = {.wants_tag = tag != NULL};
-    if (option_push(L, argument, "component", LUA_TNONE)) {
-        filter.component = check_component_type(L, lua_gettop(L), "option 'component'");
-    }
-    lua_pop(L, 1);
+    filter.component = option_component_type(L, argument, "component");
     filter.tag = tag ? keel_world_tag(peek_world(L), tag) : NULL;
     return filter;
 }

@@ -19,8 +19,10 @@ void components_reach(Runtime *runtime, KeelActorId id, ComponentStage stage);
 void components_end(Runtime *runtime, KeelActorId id, EndReason reason);
 
 // A type's name or the type itself, as `actor:get` takes them. Raises if it is unknown.
-// `what` names the argument or option in the error.
-KeelComponentType *check_component_type(lua_State *L, int index, const char *what);
+KeelComponentType *check_component_type(lua_State *L, int argument);
+
+// The same in a table of options. NULL if it is left out.
+KeelComponentType *option_component_type(lua_State *L, int argument, const char *name);
 
 // The living component that the value at the index stands for, from any package, or NULL.
 KeelComponent *to_component(lua_State *L, int index);

@@ -3,6 +3,7 @@
 #include "bindings/runtime/reload.h"
 #include "bindings/values/convert.h"
 #include "bindings/vm/arguments.h"
+#include "bindings/vm/options.h"
 #include "bindings/world/component_state.h"
 
 enum { TABLE_SLOT, FIELDS_SLOT };
@@ -45,17 +46,39 @@ static const char *to_type_name(lua_State *L, int index)
     return name;
 }
 
-KeelComponentType *check_component_type(lua_State *L, int index, const char *what)
+// NULL, and the reason, unless the value at the index is a type or the name of one.
+static KeelComponentType *to_component_type(lua_State *L, int index, KeelError *error)
 {
     const char *name = to_type_name(L, index);
     if (!name) {
-        raise_error(L, "%s must be a component type or the name of one, got %s", what,
-                    luaL_typename(L, index));
+        bool is_string = lua_type(L, index) == LUA_TSTRING;
+        keel_error_set(error, "component type or its name expected, got %s",
+                       is_string ? "a string with a zero byte" : luaL_typename(L, index));
+        return NULL;
     }
     KeelComponentType *type = NULL;
+    KeelStatus status = keel_component_type_find(peek_world(L), vm_of(L)->name, name, &type, error);
+    return status == KEEL_OK ? type : NULL;
+}
+
+KeelComponentType *check_component_type(lua_State *L, int argument)
+{
     KeelError error;
-    if (keel_component_type_find(peek_world(L), vm_of(L)->name, name, &type, &error) != KEEL_OK) {
-        raise_error(L, "%s: %s", what, error.message);
+    KeelComponentType *type = to_component_type(L, argument, &error);
+    if (!type) {
+        raise_argument(L, argument, "%s", error.message);
+    }
+    return type;
+}
+
+KeelComponentType *option_component_type(lua_State *L, int argument, const char *name)
+{
+    KeelError error;
+    bool is_given = option_push(L, argument, name, LUA_TNONE);
+    KeelComponentType *type = is_given ? to_component_type(L, lua_gettop(L), &error) : NULL;
+    lua_pop(L, 1);
+    if (is_given && !type) {
+        raise_argument(L, argument, "option '%s': %s", name, error.message);
     }
     return type;
 }

@@ -257,7 +257,7 @@ int l_world_hook(lua_State *L)
     if (strlen(name) > KEEL_SCHEMA_NAME_LIMIT) {
         raise_argument(L, 2, "a hooked method's name has at most %d bytes", KEEL_SCHEMA_NAME_LIMIT);
     }
-    KeelComponentType *type = check_component_type(L, 1, "the type to hook");
+    KeelComponentType *type = check_component_type(L, 1);
     check_hookable(L, type, name);
     Hook *hook = registry_add(L, &hook_kind);
     entry_keep(L, &hook->entry, FUNCTION_SLOT, 3);

@@ -13,7 +13,7 @@
 
 /// @class keel.NearestOptions
 /// @field tag? string only actors with this tag, or one below it
-/// @field component? string|table only actors with this component, or one derived from it
+/// @field component? keel.ComponentType|string only actors with this component, or one derived from it
 /// @field exclude? keel.Actor|keel.Actor[] actors to leave out
 /// @field max_distance? number only actors this near to the centre
 
@@ -373,7 +373,7 @@ __attribute__((noinline)) static void read_ray_options(lua_State *L, Request *re
 
 /// @class keel.RayOptions
 /// @field tag? string only actors with this tag, or one below it, whether solid or not
-/// @field component? string|table only actors with this component, whether solid or not
+/// @field component? keel.ComponentType|string only actors with this component, whether solid or not
 /// @field exclude? keel.Actor|keel.Actor[] actors to leave out
 
 /// Where a segment first hits a solid tile or a solid shape, and the actor unless it is a tile, or

@@ -153,8 +153,8 @@ static KeelStatus read_option(KeelPair pair, KeelNetOptions *options, KeelError 
         bool can_own = pair.value.type == KEEL_PLAYER || pair.value.type == KEEL_ACTOR;
         return can_own ? KEEL_OK : refuse("owner", "a player or an actor", pair.value, error);
     }
-    return keel_fail(error, KEEL_INVALID, "has the unknown key %s%s",
-                     keel_value_brief(pair.key).text, keel_nearest_hint(&nearest));
+    return keel_fail(error, KEEL_INVALID, "unknown key %s%s", keel_value_brief(pair.key).text,
+                     keel_nearest_hint(&nearest));
 }
 
 KeelStatus keel_net_trait_read(KeelValue given, KeelTraitValue *value, KeelError *error)

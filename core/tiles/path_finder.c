@@ -248,7 +248,8 @@ static KeelStatus check_request(const KeelTilemap *map, KeelPathRequest request,
                          KEEL_TILEMAP_MAX_CELL, KEEL_TILEMAP_MAX_CELL);
     }
     if (request.max_cells < 1 || request.max_cells > KEEL_PATH_CELL_LIMIT) {
-        return keel_fail(error, KEEL_INVALID, "max_cells must be from 1 to %d, got %" PRId64,
+        return keel_fail(error, KEEL_INVALID,
+                         "option 'max_cells' must be from 1 to %d, got %" PRId64,
                          KEEL_PATH_CELL_LIMIT, request.max_cells);
     }
     if (keel_tilemap_is_solid(map, request.start.x, request.start.y)) {

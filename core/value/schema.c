@@ -93,24 +93,27 @@ KeelStatus keel_schema_find_field(const KeelSchema *schema, const char *name, si
     return KEEL_OK;
 }
 
-static bool is_type_name(const char *name)
+KeelStatus keel_check_bare_name(const char *name, KeelError *error)
 {
     size_t size = strlen(name);
-    for (size_t i = 0; i < size; i++) {
-        if (name[i] == ':' || (unsigned char)name[i] < ' ' || name[i] == '\x7f') {
-            return false;
-        }
+    bool is_valid = size > 0 && size <= KEEL_SCHEMA_NAME_LIMIT;
+    for (size_t i = 0; is_valid && i < size; i++) {
+        is_valid = name[i] != ':' && (unsigned char)name[i] >= ' ' && name[i] != '\x7f';
     }
-    return size > 0 && size <= KEEL_SCHEMA_NAME_LIMIT;
+    if (!is_valid) {
+        return keel_fail(error, KEEL_INVALID,
+                         "a name must have 1 to %d bytes and no colon or control character, got "
+                         "'%.300s'",
+                         KEEL_SCHEMA_NAME_LIMIT, name);
+    }
+    return KEEL_OK;
 }
 
 static KeelStatus check_definition(KeelSchemaDefinition definition, KeelError *error)
 {
-    if (!is_type_name(definition.name) || strlen(definition.package) > KEEL_SCHEMA_NAME_LIMIT) {
-        return keel_fail(error, KEEL_INVALID,
-                         "a name must have 1 to %d bytes and no colon or control character, got "
-                         "'%.300s'",
-                         KEEL_SCHEMA_NAME_LIMIT, definition.name);
+    if (keel_check_bare_name(definition.name, error) != KEEL_OK ||
+        keel_check_bare_name(definition.package, error) != KEEL_OK) {
+        return KEEL_INVALID;
     }
     KeelValue fields = definition.fields;
     bool is_list = fields.type == KEEL_TABLE && keel_table_is_list(fields.node);

@@ -22,6 +22,9 @@ struct KeelSchema {
     size_t depth; // the longest chain of schemas that it starts, by parents, bases and defaults
 };
 
+// What a package may call a type, a level or a tile map: the part after "package:".
+KeelStatus keel_check_bare_name(const char *name, KeelError *error);
+
 // "package:name". Owns nothing.
 typedef struct KeelFullName {
     char text[2 * KEEL_SCHEMA_NAME_LIMIT + 3]; // one byte more than any schema's name has

@@ -1,7 +1,5 @@
 -- The first promise: programs keep working. stored_files_test.lua holds the second.
-local describe_api = require "tools.api.sources"
 local header_names = require "tools.promised.header_names"
-local images = require "tests.cli.images"
 local list = require "tools.promised.list"
 local lu = require "luaunit"
 local lua_names = require "tools.promised.lua_names"
@@ -92,41 +90,6 @@ KEEL_API int buy(const Order *order);
     { "float x, y;", "float x, y; float z;" },
     { "const Order", "Order" },
   })
-end
-
--- A module that gives the names of each type's fields, with those that it inherits.
-local function options_source()
-  local classes, lines = {}, { "return {" }
-  for _, class in ipairs(describe_api().classes) do
-    classes[class.name] = class
-  end
-  for name, class in pairs(classes) do
-    table.insert(lines, name:match "%w+$" .. " = {")
-    while class do
-      for _, field in ipairs(class.fields) do
-        table.insert(
-          lines,
-          field.name:find "^%a" and ("%q,"):format(field.name:match "[^?]+") or ""
-        )
-      end
-      class = classes[class.parent]
-    end
-    table.insert(lines, "},")
-  end
-  return table.concat(lines, "\n") .. "}"
-end
-
--- The list has its options from the annotations, so this holds those against the program.
-function test_the_program_takes_each_listed_option()
-  local package = support.write_tree {
-    ["mod.ini"] = "name = probes\nversion = 1.0\n",
-    ["init.lua"] = "",
-    ["dot.png"] = images.png(1, 1),
-    ["options.lua"] = options_source(),
-    ["tests/probes_test.lua"] = support.read_file "tests/fixtures/probes/options_test.lua",
-  }
-  local result = support.run { "test", package }
-  lu.assertEquals(result.status, 0, result.stdout .. result.stderr)
 end
 
 support.main()

@@ -142,8 +142,8 @@ function TestComponents.test_misuse_is_refused()
   local self = add(health())
   local actor = self.actor
   for _, method in ipairs { "add", "get", "remove" } do
-    raises("must be a component type", actor[method], actor, {})
-    raises("must be a component type", actor[method], actor)
+    raises("component type or its name expected", actor[method], actor, {})
+    raises("component type or its name expected", actor[method], actor)
     raises("did you mean", actor[method], actor, "Helth")
     raises("bad argument #1", actor[method], 5, "Health")
   end
@@ -153,7 +153,11 @@ function TestComponents.test_misuse_is_refused()
   raises("already defined at", health)
   raises("table expected", world.component, "Health")
   raises("did you mean 'fields'", world.component, { name = "X", field = {} })
-  raises("'extends' must be", world.component, { name = "X", extends = self })
+  raises(
+    "option 'extends': component type or its name expected",
+    world.component,
+    { name = "X", extends = self }
+  )
   raises("true, false or seconds", self.set_tick, self, "1")
   raises("bad argument #2", self.set_tick, self, -1)
   raises("with a colon", self.set_tick, false)

@@ -61,6 +61,6 @@ function TestPath:test_bad_arguments_raise()
   assert_raises("got NaN", 0, 0, 1, 0 / 0)
   assert_raises("1000000000", 0, 0, math.mininteger, 1)
   assert_raises("diagonal", 0, 0, 1, 1, { diagonals = true })
-  assert_raises("max_cells must be from 1 to 1000000", 0, 0, 1, 1, { max_cells = 0 })
-  assert_raises("max_cells must be from 1 to 1000000", 0, 0, 1, 1, { max_cells = 1000001 })
+  assert_raises("option 'max_cells' must be from 1 to 1000000", 0, 0, 1, 1, { max_cells = 0 })
+  assert_raises("option 'max_cells' must be from 1 to 1000000", 0, 0, 1, 1, { max_cells = 1000001 })
 end

@@ -162,7 +162,7 @@ function test_a_bad_snapshot_is_refused_and_spawns_nothing()
   local function part(id)
     return { x = { ["keel:actor"] = id } }
   end
-  assert_refused("has no format", world.restore, 3)
+  assert_refused("has no format", world.restore, {})
   assert_refused("has format 2", world.restore, { format = 2 })
   assert_refused("given holds 4", world.restore, { format = 1, given = { 4 } })
   assert_refused("item 1 must be an actor", world.snapshot, { "hero" })

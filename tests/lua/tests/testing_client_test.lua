@@ -149,7 +149,12 @@ function test_bad_options_are_refused()
   refusal("'latency'", testing.client, "ann", { latncy = 1 })
   refusal("in seconds", testing.client, "ann", { latency = 150 })
   refusal("below 1", testing.client, "ann", { loss = 30 })
-  refusal("'setup': string or function expected", testing.client, "ann", { setup = 1 })
+  refusal(
+    "'setup': string or function written in Lua expected",
+    testing.client,
+    "ann",
+    { setup = 1 }
+  )
   local ann = testing.client "ann"
   refusal("in seconds", ann.set_link, ann, { jitter = -1 })
 end

@@ -46,7 +46,8 @@ function test_bad_options_are_named()
   for text, options in pairs {
     ["'name'"] = { size = 1 },
     ["'size'"] = { name = "a", size = 0 / 0 },
-    ["cannot be empty or hold ':'"] = { name = "a:b", size = 1 },
+    ["no colon or control character, got 'a:b'"] = { name = "a:b", size = 1 },
+    ["option 'name': a name must have 1 to 255 bytes"] = { name = ("a"):rep(256), size = 1 },
     ["must be above 0"] = { name = "a", size = -1 },
     ["must list tiles"] = { name = "a", size = 1, solid = { [2] = true } },
     ["from 0 to 65535"] = { name = "a", size = 1, solid = { 65536 } },
