@@ -27,13 +27,13 @@ local function resume()
   trouble = message or ""
 end
 
---- A new game replaces the save, so Enter starts one only if there is none.
+--- A new game replaces the save, so Enter starts one only if the server has none.
 ---@param key string
 function menu.press(key)
   if key == "return" and can_continue then
     task.spawn(resume)
   elseif key == "return" or key == "n" then
-    messages.send("Dungeon.Quest.Begin", nil, { to = "server" })
+    messages.send("Dungeon.Quest.Begin", key == "n" and "afresh" or "as saved", { to = "server" })
   elseif key == "q" then
     app.quit()
   end
@@ -60,6 +60,14 @@ local function list_mods()
   return #names > 0 and "Mods: " .. table.concat(names, ", ") or ""
 end
 
+---@return string
+local function list_keys()
+  if not net.is_server() then
+    return "Enter: play      N: new game" -- a client cannot see the server's save
+  end
+  return can_continue and "Enter: continue      N: new game" or "Enter: new game"
+end
+
 local function draw_crown()
   local y = 8 + 1.5 * math.sin(clock.now() * 2)
   draw.push()
@@ -73,14 +81,13 @@ end
 function menu.draw()
   local outcome = quest.outcome()
   local heading, story = tell(outcome)
-  local keys = can_continue and "Enter: continue      N: new game" or "Enter: new game"
   gate.draw(heading, clock.now())
   if outcome and outcome.has_won then
     draw_crown()
   end
   draw.text(story, 0, 48, { size = 6, align = "center" })
   draw.color(1, 0.72, 0.3)
-  draw.text(keys .. "      Q: quit", 0, 61, { size = 7, font = "bold", align = "center" })
+  draw.text(list_keys() .. "      Q: quit", 0, 61, { size = 7, font = "bold", align = "center" })
   draw.color(0.7, 0.65, 0.6)
   local footnote = trouble ~= "" and trouble or list_mods()
   draw.text(footnote, 0, 77, { size = 4.5, align = "center", fit = 280 })

@@ -100,8 +100,12 @@ end
 
 -- Any player may ask, so that a server without a window can be played on.
 messages.accept "Dungeon.Quest.Begin"
-messages.listen("Dungeon.Quest.Begin", function()
-  if content.is_loaded() and not Floor.current() then
+messages.listen("Dungeon.Quest.Begin", function(how)
+  if not content.is_loaded() or Floor.current() then
+    return
+  elseif how == "as saved" and quest.has_save() then
+    task.spawn(quest.resume)
+  else
     task.spawn(quest.enter, 1)
   end
 end)

@@ -39,6 +39,7 @@ end
 
 function test_the_game_is_lost_only_when_both_have_fallen()
   local friend, host = join()
+  local seed = Floor.current().seed
   play.strike_down(host)
   testing.advance(2)
   hold(friend, "right", 0.15)
@@ -50,7 +51,8 @@ function test_the_game_is_lost_only_when_both_have_fallen()
   testing.advance(3)
   lu.assertStrContains(friend:eval(SCREEN), "THE SLIMES WIN")
   hold(friend, "return", 0.5)
-  lu.assertEquals(Floor.current().depth, 1)
+  lu.assertEquals(Floor.current().seed, seed, "the saved floor")
+  lu.assertEquals(keel.world.count { tag = "Hero.Standing" }, 2)
 end
 
 function test_the_last_to_fall_is_mourned_as_long_as_the_first()
