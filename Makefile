@@ -72,8 +72,6 @@ build/packages/%: vendor/packages.txt
 
 build/lists/sources: LIST = $(C_SOURCES)
 build/lists/builtin: LIST = $(BUILTIN_FILES) $(TEMPLATES)
-build/lists/toolchain: LIST = $(CC) $$(pkg-config --cflags --libs lua5.4)
-build/lists/toolchain: | build/packages/build
 build/lists/%: always
 	@mkdir -p $(@D)
 	@echo $(LIST) | cmp -s - $@ || echo $(LIST) >$@
@@ -92,10 +90,14 @@ build/generated/builtin_files.c: tools/embed.lua $(BUILTIN_FILES) $(TEMPLATES) b
 
 # premake's makefiles notice neither new flags, nor another compiler or Lua, nor an archive's removed
 # members.
-build/projects/flags: premake5.lua build/lists/toolchain
+TOOLCHAIN := $(strip $(CC) $(shell pkg-config --cflags --libs lua5.4 2>/dev/null))
+ifneq ($(TOOLCHAIN),$(shell cat build/projects/flags 2>/dev/null))
+build/projects/flags: always
+endif
+build/projects/flags: premake5.lua
 	@rm -rf $(CONFIGS:%=build/%/objects)
 	@mkdir -p $(@D)
-	@touch $@
+	@echo '$(TOOLCHAIN)' >$@
 
 # The core tests are among the projects once cmocka is there.
 WANTS_CMOCKA := $(filter test lint,$(MAKECMDGOALS:lint-%=lint))
