@@ -176,6 +176,7 @@ static int l_bundle_load(lua_State *L)
     BundleOptions options = {.paths = check_paths(L, 1)};
     check_options(L, 2, NAMES);
     options.hold = option_text(L, 2, "hold", NULL);
+    luaL_argcheck(L, !options.hold || *options.hold, 2, "option 'hold' cannot be empty");
     options.priority = option_integer(L, 2, "priority", 0);
     bool has_on_progress = option_push(L, 2, "on_progress", LUA_TFUNCTION);
     bool has_on_complete = option_push(L, 2, "on_complete", LUA_TFUNCTION);

@@ -73,6 +73,7 @@ static int l_loading_add_hold(lua_State *L)
 {
     static const char *const NAMES[] = {"text", "priority", NULL};
     HoldOptions options = {.reason = check_text(L, 1)};
+    luaL_argcheck(L, *options.reason, 1, "a hold needs a reason");
     check_options(L, 2, NAMES);
     options.text = option_text(L, 2, "text", NULL);
     options.priority = option_integer(L, 2, "priority", 0);

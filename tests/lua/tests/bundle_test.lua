@@ -191,6 +191,8 @@ function test_misuse_raises_at_the_callers_line_and_loads_nothing()
     { "'on_progress'", bundle.load, B, { on_progress = 1 } },
     { "'priority'", bundle.load, B, { priority = 0 / 0 } },
     { "'hold'", bundle.load, B, { hold = true } },
+    { "'hold' cannot be empty", bundle.load, B, { hold = "" } },
+    { "a hold needs a reason", keel.loading.add_hold, "" },
     { "string expected", files.get, files, 0 / 0 },
     { "did you mean 'bundle/a.txt'", files.get, files, B },
     { "keel.Asset", asset.bytes, files },
