@@ -1,46 +1,15 @@
 -- Whatever the manual points to is there: pages, headings, images, source files and examples.
 local lu = require "luaunit"
+local manual = require "tests.cli.manual"
 local support = require "tests.cli.support"
 local system = require "tools.system"
 
 local SOURCE_FOLDERS = { core = true, bindings = true, host = true, scripts = true, tools = true }
 
-local pages = {}
-for page in system.shell("ls *.md docs/*.md scripts/examples/*/*.md 2>/dev/null"):gmatch "[^\n]+" do
-  table.insert(pages, page)
-end
-
-local function prose_of(page)
-  return (support.read_file(page):gsub("```.-```", ""))
-end
-
--- The anchors that GitHub gives the headings, where a repeated one gains a number.
-local function anchors_of(page)
-  local anchors, repeats = {}, {}
-  for heading in ("\n" .. prose_of(page)):gmatch "\n#+ ([^\n]+)" do
-    local anchor = heading:lower():gsub("[^%w _-]", ""):gsub(" ", "-")
-    anchors[repeats[anchor] and anchor .. "-" .. repeats[anchor] or anchor] = true
-    repeats[anchor] = (repeats[anchor] or 0) + 1
-  end
-  return anchors
-end
-
-local function leads_somewhere(page, link)
-  local path, anchor = link:match "^([^#]*)#?(.*)$"
-  local target = path == "" and page or page:gsub("[^/]*$", "", 1) .. path
-  return support.exists(target) and (anchor == "" or anchors_of(target)[anchor])
-end
+local pages, prose_of = manual.pages ".", manual.prose_of
 
 function test_each_link_leads_somewhere()
-  local broken = {}
-  for _, page in ipairs(pages) do
-    for link in prose_of(page):gsub("`[^`\n]*`", ""):gmatch "%]%(([^)]*)%)" do
-      if not link:find "^https://" and not leads_somewhere(page, link) then
-        table.insert(broken, page .. ": " .. link)
-      end
-    end
-  end
-  lu.assertEquals(broken, {})
+  lu.assertEquals(manual.broken_links ".", {})
 end
 
 function test_each_source_path_exists()

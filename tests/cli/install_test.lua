@@ -1,4 +1,5 @@
 local lu = require "luaunit"
+local manual = require "tests.cli.manual"
 local packaging = require "tests.cli.packaging"
 local support = require "tests.cli.support"
 
@@ -47,10 +48,16 @@ function test_the_program_finds_its_screen_module_through_a_link()
 end
 
 function test_the_example_game_runs()
-  local game = prefix .. "/share/doc/keel/examples/dungeon.zip"
-  succeeds(
-    support.run_program { prefix .. "/bin/keel", "run", game, "--headless", "--frames", "3" }
-  )
+  for _, name in ipairs { "dungeon.zip", "dungeon" } do
+    local game = prefix .. "/share/doc/keel/examples/" .. name
+    succeeds(
+      support.run_program { prefix .. "/bin/keel", "run", game, "--headless", "--frames", "3" }
+    )
+  end
+end
+
+function test_each_link_of_the_manual_leads_somewhere()
+  lu.assertEquals(manual.broken_links(prefix .. "/share/doc/keel"), {})
 end
 
 -- Measuring text shows that it finds the screen module. Returns the libraries that it needs.

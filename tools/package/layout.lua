@@ -37,19 +37,28 @@ local function copy_into(folder, paths)
   system.run { "cp", "-R", "-t", folder, table.unpack(paths) }
 end
 
+local function link(target, path)
+  system.run { "mkdir", "-p", path:match "^(.*)/" }
+  system.run { "ln", "-s", target, path }
+end
+
 local function add_libraries(build, folder, version)
   local headers = system.run { "readelf", "--dynamic", build.folder .. "/libkeel.so" }
   local soname = assert(headers:match "SONAME[^\n]*%[(.-)%]", "libkeel.so has no soname")
   local file = "libkeel.so." .. version
   copy(build.folder .. "/libkeel.a", folder .. "/libkeel.a")
   copy_program(build.folder .. "/libkeel.so", folder .. "/" .. file)
-  system.run { "ln", "-s", file, folder .. "/" .. soname }
-  system.run { "ln", "-s", soname, folder .. "/libkeel.so" }
+  link(file, folder .. "/" .. soname)
+  link(soname, folder .. "/libkeel.so")
 end
 
+-- What the pages link to is where it is in the sources.
 local function add_manual(build, root)
-  copy_into(root .. "/" .. MANUAL, { "README.md", "LICENSE", "docs" })
-  copy("scripts/examples/embed/main.c", root .. "/" .. MANUAL .. "/examples/embed/main.c")
+  local manual = root .. "/" .. MANUAL
+  copy_into(manual, { "README.md", "LICENSE", "docs" })
+  copy_into(manual .. "/scripts", { "scripts/examples" })
+  link("scripts/examples", manual .. "/examples")
+  link("../../../../../include/keel.h", manual .. "/host/include/keel.h")
   system.run {
     build.folder .. "/keel",
     "pack",
