@@ -357,7 +357,7 @@ static int l_draw_screenshot(lua_State *L)
         raise_error(L, "a draw callback cannot take a screenshot; use task.defer");
     }
     if (!runtime->user_folder) {
-        return push_failure(L, "there is no user folder for screenshots; give --user-dir");
+        return push_failure(L, "this run has no user folder to keep screenshots in");
     }
     const char *ending = keel_path_has_extension(name, ".png") ? "" : ".png";
     const char *path =

@@ -24,7 +24,7 @@ KeelStatus keel_slot_job_new(const KeelSlots *slots, KeelSlotAction action, Keel
         return status;
     }
     if (!slots->user_folder) {
-        return keel_fail(error, KEEL_REFUSED, "there is no folder for saves; give --user-dir");
+        return keel_fail(error, KEEL_REFUSED, "this run has no user folder to keep saves in");
     }
     KeelSlotJob *made = keel_allocate(slots->memory, sizeof *made);
     if (!made) {

@@ -197,7 +197,7 @@ KeelStatus console_socket_connect(const char *path, int *descriptor, KeelError *
 
 static KeelStatus fail_to_listen(const char *path, int cause, KeelError *error)
 {
-    return keel_fail(error, KEEL_IO_ERROR, "cannot listen on %s: %s; give --console another path",
+    return keel_fail(error, KEEL_IO_ERROR, "cannot listen on %s: %s; give the console another path",
                      path, strerror(cause));
 }
 
@@ -212,10 +212,10 @@ static KeelStatus make_way(const struct sockaddr_un *address, KeelError *error)
         return unlink(path) == 0 ? KEEL_OK : fail_to_listen(path, errno, error);
     case 0:
         return keel_fail(error, KEEL_REFUSED,
-                         "%s is in use by a running program; give --console another path", path);
+                         "%s is in use by a running program; give the console another path", path);
     case ENOTSOCK:
         return keel_fail(error, KEEL_REFUSED,
-                         "%s exists and is not a socket; give --console another path", path);
+                         "%s exists and is not a socket; give the console another path", path);
     default:
         return fail_to_listen(path, cause, error);
     }

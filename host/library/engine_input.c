@@ -26,7 +26,9 @@ KeelResult keel_feed_key(KeelRuntime *runtime, const char *name, bool is_down)
     }
     KeelKey key;
     KeelError error;
-    RETURN_IF_FAILED(call_result(keel_key_read(name, strlen(name), &key, &error), &error));
+    if (keel_key_read(name, strlen(name), &key, &error) != KEEL_OK) {
+        return call_fail(KEEL_ERROR_INVALID, "keel_feed_key: 'name' %s", error.message);
+    }
     KeelEvent event = {.type = KEEL_EVENT_KEY, .is_down = is_down};
     memcpy(event.name, key.name, strlen(key.name));
     return feed(runtime, __func__, event);

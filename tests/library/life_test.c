@@ -216,7 +216,15 @@ static void nothing_is_stored_if_the_engine_says_so(void **state)
         engine, "keel.app.on_start(function() print(keel.save.write('quick'):wait()) end)");
     assert_succeeds(keel_finish_work(runtime));
     assert_succeeds(keel_step(runtime));
-    assert_contains(engine->printed.text, "nil\t");
+    assert_reads(engine->printed,
+                 "nil\tcannot save: this run has no user folder to keep saves in\n");
+}
+
+static void no_screenshot_is_stored_if_the_engine_says_so(void **state)
+{
+    Engine *engine = *state;
+    engine_play(engine, "keel.app.on_start(function() print(keel.draw.screenshot 'a') end)");
+    assert_reads(engine->printed, "nil\tthis run has no user folder to keep screenshots in\n");
 }
 
 static void a_reload_takes_up_changes_and_keeps_what_works(void **state)
@@ -406,6 +414,7 @@ int main(void)
         ENGINE_TEST(mods_that_fail_or_pass_a_limit_spare_the_rest),
         ENGINE_TEST(saves_go_to_the_user_folder),
         ENGINE_TEST(nothing_is_stored_if_the_engine_says_so),
+        ENGINE_TEST(no_screenshot_is_stored_if_the_engine_says_so),
         ENGINE_TEST(a_reload_takes_up_changes_and_keeps_what_works),
         ENGINE_TEST(idle_time_collects_garbage),
         ENGINE_TEST(calls_out_of_order_are_refused),

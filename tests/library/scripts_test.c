@@ -50,7 +50,9 @@ static void long_text_arrives_in_whole_characters(void **state)
 static void bad_input_is_refused(void **state)
 {
     KeelRuntime *runtime = engine_play(*state, "");
-    assert_fails(keel_feed_key(runtime, "spaec", true), KEEL_ERROR_INVALID, "space");
+    assert_fails(keel_feed_key(runtime, "spaec", true), KEEL_ERROR_INVALID,
+                 "keel_feed_key: 'name' must name a key");
+    assert_contains(keel_last_error(), "did you mean 'space'?");
     assert_fails(keel_feed_key(runtime, "", true), KEEL_ERROR_INVALID, "needs a name");
     assert_fails(keel_feed_key(runtime, NULL, true), KEEL_ERROR_INVALID, "'name'");
     assert_fails(keel_feed_button(runtime, "fourth", true, 0, 0), KEEL_ERROR_INVALID, "wheel_up");
