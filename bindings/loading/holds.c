@@ -18,7 +18,8 @@ Holds *holds_of(const Runtime *runtime)
     return runtime_state(runtime, &loading_module);
 }
 
-double holds_now(const Runtime *runtime)
+// The clock of a hold's `added_at` and `changed_at`. A pause does not stop it.
+static double holds_now(const Runtime *runtime)
 {
     return keel_clock_unscaled_time(&runtime->clock);
 }
@@ -33,8 +34,8 @@ int push_progress(lua_State *L, double progress)
     return 1;
 }
 
-void push_hold_fields(lua_State *L, KeelHandle id, KeelValue reason, KeelValue text,
-                      double progress)
+static void push_hold_fields(lua_State *L, KeelHandle id, KeelValue reason, KeelValue text,
+                             double progress)
 {
     lua_createtable(L, 0, 8);
     lua_pushinteger(L, (lua_Integer)id);

@@ -36,9 +36,6 @@ extern const EntryKind hold_kind;
 
 Holds *holds_of(const Runtime *runtime);
 
-// The clock of a hold's `added_at` and `changed_at`. A pause does not stop it.
-double holds_now(const Runtime *runtime);
-
 typedef struct HoldOptions {
     const char *reason;
     const char *text; // may be NULL
@@ -67,7 +64,3 @@ int push_progress(lua_State *L, double progress);
 
 // Pushes the list that loading.holds gives.
 void push_holds(lua_State *L, const Runtime *runtime);
-
-// Pushes a table of a hold's `id`, `reason`, `text` and `progress`.
-void push_hold_fields(lua_State *L, KeelHandle id, KeelValue reason, KeelValue text,
-                      double progress);

@@ -31,7 +31,7 @@ void handle_attach(lua_State *L, Entry *entry)
     }
 }
 
-void push_handle(lua_State *L, Entry *entry)
+static void push_handle(lua_State *L, Entry *entry)
 {
     if (entry->handle != 0) {
         lua_rawgeti(L, LUA_REGISTRYINDEX, entry->handle);
@@ -66,18 +66,13 @@ static Entry *find_entry_to_end(lua_State *L, const Handle *handle)
     return entry;
 }
 
-void *check_entry_or_released(lua_State *L, int argument, const EntryKind *kind)
+void *check_entry(lua_State *L, int argument, const EntryKind *kind)
 {
     const Handle *handle = class_check(L, argument, kind->class);
     if (handle->kind != kind) {
         raise_argument(L, argument, "%s expected, got %s", kind->name, name_of_kind(handle));
     }
-    return find_entry(L, handle);
-}
-
-void *check_entry(lua_State *L, int argument, const EntryKind *kind)
-{
-    Entry *entry = check_entry_or_released(L, argument, kind);
+    Entry *entry = find_entry(L, handle);
     if (!entry) {
         raise_error(L, "this %s has been released; ask :is_valid() if it may be", kind->name);
     }

@@ -16,12 +16,8 @@ extern const Class handle_class;
 // `nil, "cancelled"` if the entry was released before that.
 extern const Class awaitable_class;
 
-// Pushes a handle of an entry of this state's package. An awaitable has one handle, which the
-// entry keeps.
-void push_handle(lua_State *L, Entry *entry);
-
-// The two halves of that: a handle with no id yet, and tying the one on top of the stack to its
-// entry.
+// Pushes a handle with no id yet, and ties the one on top of the stack to an entry of this state's
+// package. An awaitable has one handle, which the entry keeps.
 Handle *push_blank_handle(lua_State *L, const EntryKind *kind);
 void handle_attach(lua_State *L, Entry *entry);
 
@@ -30,9 +26,6 @@ void push_plain_handle(lua_State *L, KeelHandle id);
 
 // The entry behind a handle of this kind. Raises if it is something else, or has been released.
 void *check_entry(lua_State *L, int argument, const EntryKind *kind);
-
-// The same, but NULL for a released one.
-void *check_entry_or_released(lua_State *L, int argument, const EntryKind *kind);
 
 // Pops `count` values as the results of an awaitable's :wait(), and wakes whoever waits. The
 // entry lives on until it is released; its handle keeps the results even then.

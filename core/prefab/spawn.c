@@ -33,15 +33,23 @@ static const char *prefab_in(KeelValue recipe)
     return name.type == KEEL_NIL ? NULL : keel_text_of(name);
 }
 
-// Leaves the template as it is if there is no name.
+// Refuses a prefab with a flaw. Leaves the template as it is if there is no name.
 static KeelStatus find_template(const Spawner *spawner, const char *name, KeelTemplate **template)
 {
     if (!name) {
         return KEEL_OK;
     }
-    const KeelBuilder *builder = &spawner->builder;
-    return keel_prefab_for_spawn(builder->prefabs, spawner->package, name, template,
-                                 builder->error);
+    KeelPrefabs *prefabs = spawner->builder.prefabs;
+    KeelError *error = spawner->builder.error;
+    KeelPrefab *prefab = NULL;
+    KeelStatus status = keel_prefabs_find(prefabs, spawner->package, name, &prefab, error);
+    if (status == KEEL_OK) {
+        status = keel_prefab_resolve(prefabs, prefab, template, error);
+    }
+    if (status == KEEL_OK && (*template)->flaw.type != KEEL_NIL) {
+        return keel_fail(error, KEEL_NOT_FOUND, "%s", keel_text_of((*template)->flaw));
+    }
+    return status;
 }
 
 // Adds to `count` what the recipe's children bring beyond the template's own.
@@ -298,20 +306,6 @@ static KeelStatus plan(const Spawner *spawner, KeelSpawn spawn, KeelTemplate **t
     KeelStatus status = find_template(spawner, named ? named : spawn.prefab, template);
     size_t count = *template ? (*template)->actor_count : 1;
     return status == KEEL_OK ? count_children(spawner, *template, spawn.recipe, &count) : status;
-}
-
-KeelStatus keel_prefab_for_spawn(KeelPrefabs *prefabs, const char *package, const char *name,
-                                 KeelTemplate **template, KeelError *error)
-{
-    KeelPrefab *prefab = NULL;
-    KeelStatus status = keel_prefabs_find(prefabs, package, name, &prefab, error);
-    if (status == KEEL_OK) {
-        status = keel_prefab_resolve(prefabs, prefab, template, error);
-    }
-    if (status == KEEL_OK && (*template)->flaw.type != KEEL_NIL) {
-        return keel_fail(error, KEEL_NOT_FOUND, "%s", keel_text_of((*template)->flaw));
-    }
-    return status;
 }
 
 KeelStatus keel_spawn(KeelPrefabs *prefabs, KeelSpawn spawn, KeelActorIds *ids, KeelError *error)

@@ -11,9 +11,5 @@ typedef struct KeelSpawn {
     KeelValue recipe;    // nil, or one that has passed keel_recipe_check as a spawn
 } KeelSpawn;
 
-// Finds and resolves a prefab, and refuses one with a flaw.
-KeelStatus keel_prefab_for_spawn(KeelPrefabs *prefabs, const char *package, const char *name,
-                                 KeelTemplate **template, KeelError *error);
-
 // All or nothing. It fills the empty `ids` with the new actors, parents first, and starts none.
 KeelStatus keel_spawn(KeelPrefabs *prefabs, KeelSpawn spawn, KeelActorIds *ids, KeelError *error);

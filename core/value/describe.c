@@ -156,7 +156,8 @@ static void prepend(KeelValuePath *path, const char *open, const char *step, con
     *path = longer;
 }
 
-void keel_value_path_prepend_name(KeelValuePath *path, const char *name, size_t size)
+// `name` ends with a NUL.
+static void prepend_name(KeelValuePath *path, const char *name, size_t size)
 {
     if (is_short_identifier(name, size)) {
         prepend(path, "", name, "");
@@ -168,7 +169,7 @@ void keel_value_path_prepend_name(KeelValuePath *path, const char *name, size_t 
 void keel_value_path_prepend(KeelValuePath *path, KeelValue key)
 {
     if (key.type == KEEL_STRING) {
-        keel_value_path_prepend_name(path, key.string->bytes, key.string->size);
+        prepend_name(path, key.string->bytes, key.string->size);
     } else {
         prepend(path, "[", keel_value_brief(key).text, "]");
     }

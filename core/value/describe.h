@@ -23,9 +23,7 @@ typedef struct KeelValuePath {
     char text[160]; // one that is too long ends with "..."
 } KeelValuePath;
 
-// `name` ends with a NUL.
 void keel_value_path_prepend(KeelValuePath *path, KeelValue key);
-void keel_value_path_prepend_name(KeelValuePath *path, const char *name, size_t size);
 
 // Prepends the steps from the root of the node's tree to the node, and returns the root's name.
 KeelBrief keel_value_path_complete(KeelValuePath *path, const KeelNode *node);
