@@ -14,6 +14,12 @@ bool keel_text_ends_with(const char *text, const char *end);
 
 bool keel_text_is_utf8(const char *bytes, size_t size);
 
+// Whether a byte of UTF-8 continues a character, so that text must not be cut before it.
+static inline bool keel_is_inside_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
 // Copies as much as fits in `capacity` with a NUL and is UTF-8. The two may overlap.
 void keel_text_copy_fitting(char *out, size_t capacity, const char *bytes, size_t size);
 

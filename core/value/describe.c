@@ -21,17 +21,12 @@ bool keel_is_identifier(const char *name, size_t size)
     return size > 0;
 }
 
-static bool is_inside_character(char byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
 // Shows the start of a long string, and never half a character.
 static KeelBrief quote(const char *bytes, size_t size)
 {
     enum { SHOWN = 60 }; // bytes, each of which may take four
     size_t shown = size < SHOWN ? size : SHOWN;
-    while (shown < size && shown > SHOWN - 3 && is_inside_character(bytes[shown])) {
+    while (shown < size && shown > SHOWN - 3 && keel_is_inside_character(bytes[shown])) {
         shown--;
     }
     bool is_utf8 = keel_text_is_utf8(bytes, shown);
@@ -148,7 +143,7 @@ static void prepend(KeelValuePath *path, const char *open, const char *step, con
         snprintf(longer.text, sizeof longer.text, "%s%s%s%s%s", open, step, close, dot, path->text);
     if (size < 0 || (size_t)size >= sizeof longer.text) {
         size_t end = sizeof longer.text - sizeof "...";
-        while (end > 0 && is_inside_character(longer.text[end])) {
+        while (end > 0 && keel_is_inside_character(longer.text[end])) {
             end--;
         }
         memcpy(longer.text + end, "...", sizeof "...");

@@ -23,7 +23,7 @@ static void add_position(KeelError *error, const char *text, const char *at)
     size_t line = 1;
     size_t column = 1;
     for (; text < at; text++) {
-        bool starts_character = (*text & 0xc0) != 0x80;
+        bool starts_character = !keel_is_inside_character(*text);
         line += *text == '\n';
         column = *text == '\n' ? 1 : column + starts_character;
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/array.h"
 #include "core/base/log.h"
+#include "core/base/text.h"
 #include "host/console/history_file.h"
 #include "host/console/libedit.h"
 #include "host/console/statement.h"
@@ -83,7 +84,7 @@ void editor_replace(Editor *editor, size_t size, const char *text)
     const Draft *draft = editor_draft(editor);
     int characters = 0;
     for (size_t back = 1; back <= size && back <= draft->cursor; back++) {
-        characters += (draft->text.bytes[draft->cursor - back] & 0xC0) != 0x80;
+        characters += !keel_is_inside_character(draft->text.bytes[draft->cursor - back]);
     }
     editor->libedit.el_deletestr(editor->line, characters);
     editor->libedit.el_insertstr(editor->line, text);

@@ -1,6 +1,7 @@
 #include "host/console/prompt.h"
 
 #include "core/base/array.h"
+#include "core/base/text.h"
 #include "host/console/display.h"
 #include "host/console/statement.h"
 
@@ -50,7 +51,7 @@ static size_t common_prefix_size(const char *candidates)
         }
         size = same;
     }
-    while (size > 0 && (candidates[size] & 0xC0) == 0x80) {
+    while (size > 0 && keel_is_inside_character(candidates[size])) {
         size--;
     }
     return size;

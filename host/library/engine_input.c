@@ -53,11 +53,6 @@ KeelResult keel_feed_motion(KeelRuntime *runtime, double x, double y)
     return feed(runtime, __func__, (KeelEvent){.type = KEEL_EVENT_MOTION, .x = x, .y = y});
 }
 
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
 // Long text becomes several events, each of whole characters.
 KeelResult keel_feed_text(KeelRuntime *runtime, const char *text)
 {
@@ -68,7 +63,7 @@ KeelResult keel_feed_text(KeelRuntime *runtime, const char *text)
     while (*text != '\0') {
         KeelEvent event = {.type = KEEL_EVENT_TEXT};
         size_t size = strnlen(text, sizeof event.text - 1);
-        while (continues_character(text[size])) {
+        while (keel_is_inside_character(text[size])) {
             size--;
         }
         memcpy(event.text, text, size);
