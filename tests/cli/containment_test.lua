@@ -162,7 +162,8 @@ local AVERAGE = "stopped at the limit of 0.02 s of CPU time a frame"
 
 function test_listeners_and_hooks_count_against_their_own_average()
   local mods = { { "listener", LISTENER }, { "hook", HOOK:format "work(0.05); next(self)" } }
-  local result = run(WORKER:format(0), mods, 14, { "--cpu-limit", "80" })
+  -- Time is sampled, so the frame of the stop varies. The rule is about 20 of them.
+  local result = run(WORKER:format(0), mods, 20, { "--cpu-limit", "80" })
   assert_stopped(result, "listener", 1, AVERAGE)
   assert_stopped(result, "hook", 1, AVERAGE)
   assert_outcome(result, "", 2)
