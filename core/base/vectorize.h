@@ -16,10 +16,10 @@ static inline bool keel_has_avx512(void)
 }
 
 // Likewise, for the many processors that have only this.
-#define KEEL_AVX2 __attribute__((target("avx2")))
+#define KEEL_AVX2 __attribute__((target("avx2,bmi,bmi2")))
 
 static inline bool keel_has_avx2(void)
 {
-    return __builtin_cpu_supports("avx2");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 }
 #endif

@@ -233,6 +233,11 @@ KEEL_AVX512 __attribute__((flatten)) static Pair cast_avx512(const KeelTilemap *
 {
     return cast(map, from, to, keel_window_hit_avx512);
 }
+
+KEEL_AVX2 __attribute__((flatten)) static Pair cast_avx2(const KeelTilemap *map, Pair from, Pair to)
+{
+    return cast(map, from, to, keel_window_hit_avx2);
+}
 #endif
 
 __attribute__((flatten, noinline)) static Pair cast_plainly(const KeelTilemap *map, Pair from,
@@ -273,6 +278,9 @@ static inline Pair cast_anywhere(const KeelTilemap *map, Pair from, Pair to)
 #ifdef KEEL_AVX512
     if (keel_has_avx512()) {
         return cast_avx512(map, from, to);
+    }
+    if (keel_has_avx2()) {
+        return cast_avx2(map, from, to);
     }
 #endif
     return cast_plainly(map, from, to);

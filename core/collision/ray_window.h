@@ -98,4 +98,61 @@ KEEL_AVX512 static inline bool keel_window_hit_avx512(const KeelRayWindow *windo
     } while (keel_window_reaches(window, first));
     return false;
 }
+
+// The solid cells of four rows that lie in one chunk.
+KEEL_AVX2 static inline __m256i keel_window_four_rows(const KeelRayWindow *window, int64_t first)
+{
+    const __m256i halves = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+    int64_t row = window->row + first;
+    const uint64_t *const *pair = window->words[keel_chunk_of(row)];
+    int64_t line = (row ^ window->row_mirror) & (KEEL_CHUNK_SIDE - 4);
+    __m256i column = _mm256_set1_epi64x(window->column);
+    __m256i solid =
+        _mm256_srlv_epi64(_mm256_loadu_si256((const void *)(pair[0] + line)), column) |
+        _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(pair[1] + line)), 64 - column);
+    return _mm256_permutevar8x32_epi32(solid,
+                                       halves ^ _mm256_set1_epi32((int)window->row_mirror & 6));
+}
+
+// The bits from the column of `entering` to that of `leaving`, in each lane.
+KEEL_AVX2 static inline __m256i keel_window_four_runs(__m256i entering, __m256i leaving)
+{
+    const __m256i one = _mm256_set1_epi64x(1);
+    return _mm256_sllv_epi64(one + one, _mm256_srli_epi64(leaving, KEEL_WINDOW_FRACTION_BITS)) -
+           _mm256_sllv_epi64(one, _mm256_srli_epi64(entering, KEEL_WINDOW_FRACTION_BITS));
+}
+
+// The same, 16 rows at a time.
+KEEL_AVX2 static inline bool keel_window_hit_avx2(const KeelRayWindow *window, KeelCell *hit)
+{
+    enum { ROWS = 16 };
+    const __m256i lanes = _mm256_setr_epi64x(0, 1, 2, 3);
+    int64_t first = -(window->row & 3); // so that no four rows lie in two chunks
+    __m256i stride = _mm256_set1_epi64x(window->stride);
+    __m256i leaving = lanes * stride + (window->leaving + first * window->stride);
+    __m256i has_entry = lanes + first > 0;
+    __m256i is_on_ray = lanes + first > -1;
+    do {
+        uint32_t clear_rows = 0;
+        __m256i hit_columns = _mm256_setzero_si256();
+#pragma GCC unroll 8
+        for (int lane = 0; lane < ROWS; lane += 4) {
+            __m256i solid = keel_window_four_rows(window, first + lane) & is_on_ray &
+                            keel_window_four_runs((leaving - stride) & has_entry, leaving);
+            clear_rows |= (uint32_t)_mm256_movemask_pd((__m256d)(solid == 0)) << lane;
+            hit_columns |= solid;
+            leaving += stride * 4;
+            has_entry = is_on_ray = _mm256_set1_epi64x(-1);
+        }
+        if (clear_rows != (1U << ROWS) - 1) {
+            __m128i halves =
+                _mm256_castsi256_si128(hit_columns) | _mm256_extracti128_si256(hit_columns, 1);
+            hit->x = __builtin_ctzll((uint64_t)(halves[0] | halves[1]));
+            hit->y = first + __builtin_ctz(~clear_rows);
+            return (window->columns >> hit->x & 1) && hit->y <= window->last_row;
+        }
+        first += ROWS;
+    } while (keel_window_reaches(window, first));
+    return false;
+}
 #endif

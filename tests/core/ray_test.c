@@ -3,6 +3,7 @@
 #include "core/collision/colliders.h"
 #include "core/collision/ray.h"
 #include "core/collision/ray_tiles.h"
+#include "core/collision/ray_window.h"
 
 enum { TILE_COUNT = 300, SHAPE_COUNT = 400 };
 
@@ -93,6 +94,49 @@ static void test_tiles_agree_with_brute_force(void **state)
     check_tiles(*state, 0.1, 150);
     check_tiles(*state, 16, 600);
     check_tiles(*state, 2, 1300);
+}
+
+#ifdef KEEL_AVX2
+static KeelRayWindow random_window(TestRandom *random, uint64_t lines[4][KEEL_CHUNK_SIDE])
+{
+    const int64_t one = INT64_C(1) << KEEL_WINDOW_FRACTION_BITS;
+    memset(lines, 0, 4 * sizeof *lines);
+    for (int64_t left = test_random_between(random, 0, 600); left > 0; left--) {
+        int64_t line = test_random_between(random, 0, 4 * KEEL_CHUNK_SIDE - 1);
+        lines[keel_chunk_of(line)][keel_chunk_offset(line)] |=
+            UINT64_C(1) << test_random_between(random, 0, 63);
+    }
+    KeelRayWindow window = {
+        .words = {{lines[0], lines[1]}, {lines[2], lines[3]}, {lines[0], lines[0]}}};
+    window.row_mirror = test_random_between(random, 0, 1) * KEEL_CHUNK_MASK;
+    window.column = test_random_between(random, 0, 63);
+    window.row = test_random_between(random, 0, 63);
+    window.columns = UINT64_MAX >> test_random_between(random, 0, 63);
+    window.last_row = test_random_between(random, 0, 64);
+    window.stride = test_random_between(random, one, one << test_random_between(random, 0, 7));
+    window.leaving = test_random_between(random, 0, window.stride);
+    return window;
+}
+#endif
+
+// A processor with AVX-512 would otherwise never run it.
+static void test_avx2_finds_the_same_cell(void **state)
+{
+    (void)state;
+#ifdef KEEL_AVX2
+    TestRandom random = {3};
+    uint64_t lines[4][KEEL_CHUNK_SIDE];
+    for (int round = 0; keel_has_avx2() && round < 50000; round++) {
+        KeelRayWindow window = random_window(&random, lines);
+        KeelCell wanted;
+        KeelCell found;
+        bool is_hit = keel_window_hit(&window, &wanted);
+        assert_int_equal(keel_window_hit_avx2(&window, &found), is_hit);
+        if (is_hit) {
+            assert_memory_equal(&found, &wanted, sizeof found);
+        }
+    }
+#endif
 }
 
 static void test_no_ray_slips_through_a_diagonal_wall(void **state)
@@ -220,6 +264,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MEMORY_TEST(test_tiles_agree_with_brute_force),
+        MEMORY_TEST(test_avx2_finds_the_same_cell),
         MEMORY_TEST(test_no_ray_slips_through_a_diagonal_wall),
         MEMORY_TEST(test_a_ray_along_an_edge_is_in_the_cells_that_own_it),
         MEMORY_TEST(test_huge_rays_end),
