@@ -388,12 +388,15 @@ __attribute__((noinline)) static void read_ray_options(lua_State *L, Request *re
 __attribute__((flatten)) static int l_world_raycast(lua_State *L)
 {
     const KeelWorld *world = peek_world(L);
-    KeelRay ray = {.from.x = check_coordinate(L, 1)};
-    ray.from.y = check_coordinate(L, 2);
-    ray.to.x = check_coordinate(L, 3);
-    ray.to.y = check_coordinate(L, 4);
+    double x1 = check_coordinate(L, 1);
+    double y1 = check_coordinate(L, 2);
+    double x2 = check_coordinate(L, 3);
+    double y2 = check_coordinate(L, 4);
+    bool has_options = lua_gettop(L) > 4 && !lua_isnil(L, 5);
+    // Filled after the last call, since reading a pair that was stored in halves stalls.
+    KeelRay ray = {.from = {x1, y1}, .to = {x2, y2}};
     Request request;
-    if (lua_gettop(L) > 4 && !lua_isnil(L, 5)) {
+    if (has_options) {
         read_ray_options(L, &request, &ray);
     }
     KeelRayHit hit;
