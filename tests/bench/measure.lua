@@ -22,10 +22,13 @@ function measure.median(values)
 end
 
 -- Calls `work` once to warm up and then seven times. Returns the median of the seconds that a call
--- took, and the last call's result.
-function measure.repeated(work)
+-- took, and the last call's result. `rest`, if given, is called between two and is not timed.
+function measure.repeated(work, rest)
   local times, result = {}, work()
   for run = 1, RUNS do
+    if rest then
+      rest()
+    end
     local started = os.clock()
     result = work()
     times[run] = os.clock() - started

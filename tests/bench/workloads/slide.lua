@@ -28,7 +28,7 @@ local function make_scene()
 end
 
 -- `bodies` is beside `movers`.
-local function time_slides(movers, bodies, slide, position)
+local function time_slides(movers, bodies, slide, position, rest)
   local seconds = measure.repeated(function()
     for _ = 1, FRAMES do
       for i = 1, ACTORS do
@@ -38,7 +38,7 @@ local function time_slides(movers, bodies, slide, position)
         end
       end
     end
-  end)
+  end, rest)
   local sum = 0
   for _, body in ipairs(bodies) do
     local x, y = position(body)
@@ -59,7 +59,8 @@ local function run_keel()
   for i, mover in ipairs(movers) do
     actors[i] = keel.world.spawn { position = { mover.x, mover.y }, shape = shape, solid = true }
   end
-  return time_slides(movers, actors, actors[1].slide, actors[1].position)
+  -- All the runs in one frame could pass its limit of CPU time.
+  return time_slides(movers, actors, actors[1].slide, actors[1].position, keel.task.wait)
 end
 
 local function cross_slab(from, by, half)
