@@ -4,18 +4,11 @@
 
 #include "core/world/world.h"
 
-#include <math.h>
-
-// These three bring each number within KEEL_COORDINATE_LIMIT.
-static inline double keel_coordinate_limit(double number)
-{
-    return fabs(number) <= KEEL_COORDINATE_LIMIT ? number : copysign(KEEL_COORDINATE_LIMIT, number);
-}
-
+// These two bring each number within KEEL_COORDINATE_LIMIT.
 static inline KeelVec3 keel_vec3_limit(KeelVec3 vector)
 {
-    return (KeelVec3){keel_coordinate_limit(vector.x), keel_coordinate_limit(vector.y),
-                      keel_coordinate_limit(vector.z)};
+    return (KeelVec3){keel_coordinate_clamp(vector.x), keel_coordinate_clamp(vector.y),
+                      keel_coordinate_clamp(vector.z)};
 }
 
 KeelTransform keel_transform_limit(KeelTransform transform);
