@@ -162,6 +162,19 @@ function test_groups()
   lu.assertEquals({ active_names(room), #log }, { "chest door wall_n wall_s", 3 })
 end
 
+function test_without_default_groups_only_named_ones_switch_children()
+  local groups = { open = { elements = { "door" } } }
+  local children = { door = {}, wall = {} }
+  prefab.define("plain", { children = children, groups = groups })
+  prefab.define("strict", { children = children, groups = groups, default_groups = false })
+  local strict = world.spawn("strict", { active = {} })
+  lu.assertEquals({ strict:groups(), active_names(strict) }, { { "open" }, "wall" })
+  strict:set_active { "open" }
+  lu.assertEquals(active_names(strict), "door wall")
+  lu.assertEquals(world.spawn("plain", { default_groups = false }):groups(), { "open" })
+  lu.assertEquals(world.spawn("plain"):groups(), { "door", "open", "wall" })
+end
+
 function test_overrides_match_a_plain_model()
   local function data()
     return { items = { { n = 0 }, { n = 0, deep = { n = 0 } } } }
