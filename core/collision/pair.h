@@ -42,12 +42,36 @@ static inline Pair swapped(Pair pair)
     return (Pair){pair[Y], pair[X]};
 }
 
+static inline Pair swapped_if(Cell condition, Pair pair)
+{
+    return choose(condition, swapped(pair), pair);
+}
+
 static inline Pair mirrored(Pair pair, Cell mirror)
 {
     return (Pair)((Cell)pair ^ (mirror & INT64_MIN));
 }
 
+static inline Pair absolute(Pair pair)
+{
+    return (Pair)((Cell)pair & INT64_MAX);
+}
+
+// A sum with this has no fraction, and its last bits count in whole numbers. Before AVX-512, no
+// instruction converts both halves at once.
+static const Pair ROUNDER = {0x1.8p52, 0x1.8p52};
+
+static inline Cell nearest_cell(Pair point)
+{
+    return (Cell)(point + ROUNDER) - (Cell)ROUNDER;
+}
+
+static inline Pair nearest_corner(Pair point)
+{
+    return point + ROUNDER - ROUNDER;
+}
+
 static inline Pair corner_of(Cell cell)
 {
-    return __builtin_convertvector(cell, Pair);
+    return (Pair)(cell + (Cell)ROUNDER) - ROUNDER;
 }

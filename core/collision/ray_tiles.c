@@ -1,256 +1,203 @@
-// Axes are swapped and mirrored so that every ray goes along +X and rises by at most one row to a
-// column. A ray's direction cannot be predicted, so that is done without branches.
 #include "core/collision/ray_tiles.h"
 
-#include "core/collision/pair.h"
+#include "core/collision/ray_line.h"
 #include "core/collision/ray_window.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 // Windows overlap, so that rounding can leave no gap between two.
 enum { WINDOW_STEP = KEEL_CHUNK_SIDE - 4 };
 
+static const Pair NOWHERE = {NAN, NAN};
+
+// Each set of vector instructions has its own of these two.
 typedef bool (*FindHit)(const KeelRayWindow *window, KeelCell *hit);
+typedef Pair (*GoOn)(const KeelTilemap *map, const Line *line);
 
-// In cells.
-typedef struct Line {
-    Pair start;
-    Pair slope;  // X for each Y, and Y for each X
-    Pair corner; // of the first cell
-    Cell first;
-    Cell last;
-    Cell mirror; // a cell's number is turned by `^ mirror`, and back
-    Cell is_swapped;
-} Line;
+// A window's chunks, by [y][x]. The last two only spare a check.
+typedef const KeelChunk *ChunkTable[3 * 2];
 
-static inline int64_t lower(int64_t a, int64_t b)
+__attribute__((noinline)) static void look_up_chunks(const KeelTilemap *map, Cell mirror,
+                                                     Cell is_swapped, Cell cell, ChunkTable table)
 {
-    return a < b ? a : b;
-}
-
-// As keel_axis_cell, whose edges are the products of cell and size.
-static inline Pair cell_of(Pair position, double size)
-{
-    const Pair rounder = {0x1.8p52, 0x1.8p52}; // a sum this large has no fraction
-    Pair nearest = position / size + rounder - rounder;
-    return choose(nearest * size > position, nearest - 1, nearest);
-}
-
-static inline Pair within_cell(Pair point, Pair corner)
-{
-    return lesser(greater(point, corner), corner + 1);
-}
-
-// The ray's X where it reaches the corner's Y, and its Y where it reaches the corner's X.
-static inline Pair crossings(const Line *line, Pair corner)
-{
-    return line->start + swapped(corner - line->start) * line->slope;
-}
-
-// A cell or a chunk as the map numbers it.
-static inline KeelCell in_map(const Line *line, int64_t x, int64_t y)
-{
-    x ^= line->mirror[X];
-    y ^= line->mirror[Y];
-    int64_t swap = (x ^ y) & line->is_swapped[X];
-    return (KeelCell){x ^ swap, y ^ swap};
-}
-
-// The chunks where two rows cross two columns, by [y][x].
-static inline void find_chunks(const KeelChunks *chunks, KeelCell a, KeelCell b,
-                               const KeelChunk *found[2][2])
-{
-    KeelChunkMiddle *middle = chunks->middle;
-    if (middle && keel_middle_covers(a.x, a.y) && keel_middle_covers(b.x, b.y)) {
-        found[0][0] = *keel_middle_place(middle, a.x, a.y);
-        found[0][1] = *keel_middle_place(middle, b.x, a.y);
-        found[1][0] = *keel_middle_place(middle, a.x, b.y);
-        found[1][1] = *keel_middle_place(middle, b.x, b.y);
-        return;
+    for (int i = 0; i < 4; i++) {
+        KeelCell place = in_map((Frame){mirror, is_swapped}, keel_chunk_of(cell[X]) + i % 2,
+                                keel_chunk_of(cell[Y]) + i / 2);
+        table[i] = keel_tilemap_chunk(map, place.x, place.y);
     }
-    found[0][0] = keel_chunks_find(chunks, a.x, a.y);
-    found[0][1] = keel_chunks_find(chunks, b.x, a.y);
-    found[1][0] = keel_chunks_find(chunks, a.x, b.y);
-    found[1][1] = keel_chunks_find(chunks, b.x, b.y);
+    table[4] = table[0];
+    table[5] = table[0];
 }
 
-static inline void find_words(const KeelTilemap *map, const Line *line, Cell cell,
-                              KeelRayWindow *window)
+// Lets a window that starts at this cell of the map read its chunks from the middle, if it can.
+static inline bool open_on_middle(const KeelTilemap *map, Frame frame, KeelCell place,
+                                  KeelRayWindow *window)
 {
-    KeelCell place = in_map(line, keel_chunk_of(cell[X]), keel_chunk_of(cell[Y]));
-    KeelCell beyond = in_map(line, keel_chunk_of(cell[X]) + 1, keel_chunk_of(cell[Y]) + 1);
-    const KeelChunk *chunks[2][2];
-    find_chunks(&map->chunks, place, beyond, chunks);
-    int64_t is_swapped = line->is_swapped[X] & 1;
-    KeelLines lines = (line->mirror[X] & KEEL_REVERSED) | is_swapped;
-    window->words[0][0] = keel_tilemap_lines(map, chunks[0][0], lines);
-    window->words[is_swapped][!is_swapped] = keel_tilemap_lines(map, chunks[0][1], lines);
-    window->words[!is_swapped][is_swapped] = keel_tilemap_lines(map, chunks[1][0], lines);
-    window->words[1][1] = keel_tilemap_lines(map, chunks[1][1], lines);
-    window->words[2][0] = window->words[0][0];
-    window->words[2][1] = window->words[0][0];
+    int64_t x = keel_chunk_of(place.x);
+    int64_t y = keel_chunk_of(place.y);
+    if (__builtin_expect(!map->chunks.middle || !keel_middle_covers(x, y, 2), false)) {
+        return false;
+    }
+    int64_t swap = (1 ^ KEEL_MIDDLE_SIDE) & frame.is_swapped[X];
+    window->chunks = keel_middle_place(map->chunks.middle, x, y);
+    window->chunk_step_x = (1 ^ swap ^ frame.mirror[X]) - frame.mirror[X];
+    window->chunk_step_y = (KEEL_MIDDLE_SIDE ^ swap ^ frame.mirror[Y]) - frame.mirror[Y];
+    return true;
 }
 
-static inline int64_t with_fraction(double columns)
+// As a window counts columns, of which there are from 0 to 128. The sum has just that fraction.
+static inline Cell with_fraction(Pair columns)
 {
-    const double one = (double)(INT64_C(1) << KEEL_WINDOW_FRACTION_BITS);
-    return (int64_t)(columns * one);
+    const double offset = (double)(INT64_C(1) << (DBL_MANT_DIG - 1 - KEEL_WINDOW_FRACTION_BITS));
+    return (Cell)(columns + offset) - (Cell)(Pair){offset, offset};
 }
 
-// Looks at the 64 columns from a cell of the ray on. On a hit, the cell becomes that.
-static inline bool hits_in_window(const KeelTilemap *map, const Line *line, FindHit find_hit,
-                                  Pair corner, Cell *cell)
+static inline void lay_ray(const Line *line, Cell cell, KeelRayWindow *window)
 {
-    KeelRayWindow window;
-    find_words(map, line, *cell, &window);
-    Cell left = line->last - *cell;
-    window.row_mirror = line->mirror[Y] & KEEL_CHUNK_MASK;
-    window.column = keel_chunk_offset((*cell)[X]);
-    window.row = keel_chunk_offset((*cell)[Y]);
-    window.columns = ~(~UINT64_C(1) << lower(left[X], KEEL_CHUNK_MASK));
-    window.last_row = lower(left[Y], KEEL_CHUNK_SIDE);
+    const Pair near = {1.0 / (double)(INT64_C(1) << KEEL_WINDOW_FRACTION_BITS)};
     const Pair far = {2 * KEEL_CHUNK_SIDE, 2 * KEEL_CHUNK_SIDE};
+    Cell left = line->last - cell;
+    window->last_column = left[X];
+    window->last_row = left[Y];
+    Pair corner = corner_of(cell);
     Pair exits = line->start - corner + swapped(corner + 1 - line->start) * line->slope;
+    Pair soonest = choose((Cell)swapped((Pair)(left == 0)), far, near); // it stays in its last row
     // A cell owns its lower edge, which in a mirror is the far one.
-    int64_t leaving =
-        with_fraction(lesser(greater(exits, (Pair){0x1p-48, 0}), far)[X]) + line->mirror[X];
-    window.leaving = leaving | (with_fraction(far[X]) & -(int64_t)(left[Y] == 0));
-    window.stride = with_fraction(lesser(line->slope, far)[X]);
+    window->leaving = (with_fraction(lesser(greater(exits, soonest), far)) + line->frame.mirror)[X];
+    window->stride = with_fraction(lesser(line->slope, far))[X];
+}
+
+// Looks at the 64 columns from a cell of the ray on, and counts the hit from there. `place` is that
+// cell as the map numbers it, which a ray's start has sooner than in_map could give it.
+static inline bool hits_in_window(const KeelTilemap *map, const Line *line, FindHit find_hit,
+                                  Cell cell, KeelCell place, KeelCell *hit)
+{
+    Frame frame = line->frame;
+    ChunkTable table;
+    KeelRayWindow window = {.chunks = table, .chunk_step_x = 1, .chunk_step_y = 2};
+    if (!open_on_middle(map, frame, place, &window)) {
+        look_up_chunks(map, frame.mirror, frame.is_swapped, cell, table);
+    }
+    window.lines = (frame.mirror[X] & KEEL_REVERSED) | (frame.is_swapped[X] & KEEL_COLUMNS);
+    window.row_mirror = frame.mirror[Y] & KEEL_CHUNK_MASK;
+    window.column = keel_chunk_offset(cell[X]);
+    window.row = keel_chunk_offset(cell[Y]);
+    lay_ray(line, cell, &window);
+    return find_hit(&window, hit);
+}
+
+// The same, where the cell becomes the hit.
+static inline bool moves_to_hit(const KeelTilemap *map, const Line *line, FindHit find_hit,
+                                Cell *cell)
+{
+    KeelCell place = in_map(line->frame, (*cell)[X], (*cell)[Y]);
     KeelCell hit;
-    if (!find_hit(&window, &hit)) {
+    if (!hits_in_window(map, line, find_hit, *cell, place, &hit)) {
         return false;
     }
     *cell += (Cell){hit.x, hit.y};
     return true;
 }
 
-static inline int64_t kept_within(const Line *line, int axis, int64_t value)
-{
-    return value < line->first[axis] ? line->first[axis] : lower(value, line->last[axis]);
-}
-
-// Where the ray enters a column, or else one of its ends.
-static inline Cell cell_in_column(const Line *line, int64_t x)
-{
-    x = kept_within(line, X, x);
-    double y = crossings(line, (Pair){(double)x, 0})[Y];
-    return x == line->first[X] ? line->first : (Cell){x, kept_within(line, Y, keel_round_down(y))};
-}
-
 // For a ray that is longer than the map has chunks. Tries those near it, in whatever order.
-__attribute__((noinline)) static bool hits_any_chunk(const KeelTilemap *map, const Line *line,
-                                                     Cell *hit)
+__attribute__((noinline)) static Pair try_every_chunk(const KeelTilemap *map, const Line *line)
 {
     bool is_found = false;
+    Cell hit = line->last;
     size_t cursor = 0;
     for (const KeelChunk *chunk; (chunk = keel_chunks_next(&map->chunks, &cursor));) {
-        Cell place = line->is_swapped[X] ? (Cell){chunk->y, chunk->x} : (Cell){chunk->x, chunk->y};
-        place ^= line->mirror;
+        Cell place = in_frame(line->frame, (Cell){chunk->x, chunk->y});
         for (int64_t column = -1; column < KEEL_CHUNK_SIDE; column += WINDOW_STEP) {
             Cell cell = cell_in_column(line, place[X] * KEEL_CHUNK_SIDE + column);
             if (llabs(keel_chunk_of(cell[Y]) - place[Y]) <= 2 &&
-                hits_in_window(map, line, keel_window_hit, corner_of(cell), &cell) &&
-                (!is_found || cell[X] + cell[Y] < (*hit)[X] + (*hit)[Y])) {
-                *hit = cell;
+                moves_to_hit(map, line, keel_window_hit, &cell) &&
+                (!is_found || cell[X] + cell[Y] < hit[X] + hit[Y])) {
+                hit = cell;
                 is_found = true;
             }
         }
     }
-    return is_found;
+    return is_found ? entry_point(line, hit, map->size) : NOWHERE;
 }
 
-static inline bool find_solid_cell(const KeelTilemap *map, const Line *line, FindHit find_hit,
-                                   Cell *cell)
+// After the first window. Most rays end in that, so this is kept out of their way.
+static inline Pair go_on(const KeelTilemap *map, const Line *line, FindHit find_hit)
 {
-    *cell = line->first;
-    if (__builtin_expect(hits_in_window(map, line, find_hit, line->corner, cell), true)) {
-        return true;
-    }
-    for (size_t windows = 0; line->last[X] - (*cell)[X] >= WINDOW_STEP; windows++) {
-        if (windows > map->chunks.count && keel_tilemap_empty_bits(map) == 0) {
-            Line copy = *line; // which lets the originals stay in registers
-            Cell hit = *cell;
-            bool is_hit = hits_any_chunk(map, &copy, &hit);
-            *cell = hit;
-            return is_hit;
+    Cell cell = line->first;
+    for (size_t windows = 0; line->last[X] - cell[X] >= WINDOW_STEP; windows++) {
+        if (windows > map->chunks.count && !keel_tile_set_has(&map->solid, 0)) {
+            return try_every_chunk(map, line);
         }
-        *cell = cell_in_column(line, (*cell)[X] + WINDOW_STEP);
-        if (hits_in_window(map, line, find_hit, corner_of(*cell), cell)) {
-            return true;
+        cell = cell_in_column(line, cell[X] + WINDOW_STEP);
+        if (moves_to_hit(map, line, find_hit, &cell)) {
+            return entry_point(line, cell, map->size);
         }
     }
     // Rounding may have passed by the very last cell.
-    *cell = line->last;
-    KeelCell last = in_map(line, line->last[X], line->last[Y]);
-    return keel_tilemap_is_solid(map, last.x, last.y);
+    KeelCell last = in_map(line->frame, line->last[X], line->last[Y]);
+    bool is_solid = keel_tilemap_is_solid(map, last.x, last.y);
+    return is_solid ? entry_point(line, line->last, map->size) : NOWHERE;
 }
 
-static inline void aim(Line *line, Pair from, Pair to, double size)
+// For ends within the map's range. Returns where the ray stops, or NOWHERE.
+static inline Pair cast(const KeelTilemap *map, Pair from, Pair to, FindHit find_hit, GoOn rest)
 {
-    Pair length = (Pair)((Cell)(to - from) & INT64_MAX);
-    Cell is_steep = swapped(length) > length;
-    line->is_swapped = (Cell){is_steep[X], is_steep[X]};
-    from = choose(line->is_swapped, swapped(from), from);
-    to = choose(line->is_swapped, swapped(to), to);
-    line->mirror = to < from;
-    length = choose(line->is_swapped, swapped(length), length);
-    Pair first = cell_of(from, size);
-    line->corner = choose(line->mirror, -1 - first, first);
-    line->start = within_cell(mirrored(from / size, line->mirror), line->corner);
-    line->first = __builtin_convertvector(first, Cell) ^ line->mirror;
-    line->last = __builtin_convertvector(cell_of(to, size), Cell) ^ line->mirror;
-    line->slope = lesser(length / swapped(length), (Pair){DBL_MAX, 1});
-}
-
-// On each axis: the later of the cell's near edge and where the ray crosses the other near edge.
-static inline Pair entry_point(const Line *line, Cell cell, double size)
-{
-    Pair corner = corner_of(cell);
-    Pair point = within_cell(crossings(line, corner), corner);
-    point = mirrored(point, line->mirror) * size + 0.0; // the sum turns -0 into 0
-    return choose(line->is_swapped, swapped(point), point);
-}
-
-// For ends within the map's range. Returns where the ray stops, or NaN.
-static inline Pair cast(const KeelTilemap *map, Pair from, Pair to, FindHit find_hit)
-{
-    Line line;
-    aim(&line, from, to, map->size);
-    Cell cell;
-    if (!find_solid_cell(map, &line, find_hit, &cell)) {
-        return (Pair){NAN, NAN};
+    Cell place = cell_of(from, map->size);
+    Line line = line_between(from, to, map->size);
+    KeelCell hit;
+    bool is_hit =
+        hits_in_window(map, &line, find_hit, line.first, (KeelCell){place[X], place[Y]}, &hit);
+    if (__builtin_expect(!is_hit, false)) {
+        Line copy = line; // which lets the original stay in registers
+        return rest(map, &copy);
     }
-    Cell is_first = cell == line.first;
-    is_first &= (Cell){is_first[Y], is_first[X]};
-    return choose(is_first, from, entry_point(&line, cell, map->size));
+    if (hit.x + hit.y == 0) {
+        return from;
+    }
+    return entry_point(&line, line.first + (Cell){hit.x, hit.y}, map->size);
 }
+
+// Compiled as one function, with the instructions that it is marked for.
+#define WHOLE __attribute__((flatten, noinline))
 
 #ifdef KEEL_AVX512
-KEEL_AVX512 __attribute__((flatten)) static Pair cast_avx512(const KeelTilemap *map, Pair from,
-                                                             Pair to)
+KEEL_AVX512 WHOLE static Pair go_on_avx512(const KeelTilemap *map, const Line *line)
 {
-    return cast(map, from, to, keel_window_hit_avx512);
+    return go_on(map, line, keel_window_hit_avx512);
 }
 
-KEEL_AVX2 __attribute__((flatten)) static Pair cast_avx2(const KeelTilemap *map, Pair from, Pair to)
+KEEL_AVX512 WHOLE static Pair cast_avx512(const KeelTilemap *map, Pair from, Pair to)
 {
-    return cast(map, from, to, keel_window_hit_avx2);
+    return cast(map, from, to, keel_window_hit_avx512, go_on_avx512);
+}
+
+KEEL_AVX2 WHOLE static Pair go_on_avx2(const KeelTilemap *map, const Line *line)
+{
+    return go_on(map, line, keel_window_hit_avx2);
+}
+
+KEEL_AVX2 WHOLE static Pair cast_avx2(const KeelTilemap *map, Pair from, Pair to)
+{
+    return cast(map, from, to, keel_window_hit_avx2, go_on_avx2);
 }
 #endif
 
-__attribute__((flatten, noinline)) static Pair cast_plainly(const KeelTilemap *map, Pair from,
-                                                            Pair to)
+WHOLE static Pair go_on_plainly(const KeelTilemap *map, const Line *line)
 {
-    return cast(map, from, to, keel_window_hit);
+    return go_on(map, line, keel_window_hit);
+}
+
+WHOLE static Pair cast_plainly(const KeelTilemap *map, Pair from, Pair to)
+{
+    return cast(map, from, to, keel_window_hit, go_on_plainly);
 }
 
 // Cuts off what lies beyond `limit` on the longer axis, which also bounds the other.
 __attribute__((noinline)) static Pair cast_from_afar(const KeelTilemap *map, Pair from, Pair to,
                                                      double limit)
 {
-    if (keel_tilemap_empty_bits(map) != 0 && fmax(fabs(from[X]), fabs(from[Y])) > limit) {
+    if (keel_tile_set_has(&map->solid, 0) && fmax(fabs(from[X]), fabs(from[Y])) > limit) {
         return from;
     }
     int x = fabs(to[Y] - from[Y]) > fabs(to[X] - from[X]);
@@ -266,13 +213,14 @@ __attribute__((noinline)) static Pair cast_from_afar(const KeelTilemap *map, Pai
     }
     bool is_in_range = fmin(from[x], to[x]) <= limit && fmax(from[x], to[x]) >= -limit &&
                        fabs(ends[0][y]) <= 3 * limit && fabs(ends[1][y]) <= 3 * limit;
-    return is_in_range ? cast_plainly(map, ends[0], ends[1]) : (Pair){NAN, NAN};
+    return is_in_range ? cast_plainly(map, ends[0], ends[1]) : NOWHERE;
 }
 
 static inline Pair cast_anywhere(const KeelTilemap *map, Pair from, Pair to)
 {
     double limit = (KEEL_TILEMAP_MAX_CELL + 2.0) * map->size;
-    if (fabs(from[X]) + fabs(from[Y]) + fabs(to[X]) + fabs(to[Y]) > limit) {
+    Pair reach = absolute(from) + absolute(to);
+    if (reach[X] + reach[Y] > limit) {
         return cast_from_afar(map, from, to, limit);
     }
 #ifdef KEEL_AVX512

@@ -97,11 +97,8 @@ static void meet_tiles(Sweep *sweep, const KeelTilemap *map)
     sweep->cells_seen += (high.x - low.x + 1) * (high.y - low.y + 1) + STEP_COST_IN_CELLS;
     for (int64_t y = low.y; y <= high.y; y++) {
         for (int64_t x = low.x; x <= high.x; x = (x | KEEL_CHUNK_MASK) + 1) {
-            const KeelChunk *chunk = keel_tilemap_chunk(map, keel_chunk_of(x), keel_chunk_of(y));
-            const uint64_t *rows = keel_tilemap_lines(map, chunk, KEEL_ROWS);
             int64_t more = high.x - x < KEEL_CHUNK_MASK ? high.x - x : KEEL_CHUNK_MASK;
-            uint64_t solid =
-                rows[keel_chunk_offset(y)] >> keel_chunk_offset(x) & ~(~UINT64_C(1) << more);
+            uint64_t solid = keel_tilemap_solid_from(map, x, y) & ~(~UINT64_C(1) << more);
             for (; solid != 0; solid &= solid - 1) {
                 meet_tile(sweep, map, x + __builtin_ctzll(solid), y);
             }

@@ -74,7 +74,7 @@ static bool write_removals(KeelBuffer *out, size_t size, const KeelTilemap *map,
     size_t cursor = 0;
     const SentChunk *chunk = NULL;
     while ((chunk = keel_map_next(&sent->chunks, &cursor)) && out->size < size) {
-        if (!keel_tilemap_chunk(map, chunk->x, chunk->y)) {
+        if (!keel_chunks_find(&map->chunks, chunk->x, chunk->y)) {
             write_heading(out, chunk, 0);
             out->failed |= !keel_array_push(out->memory, &keys, keel_chunk_key(chunk->x, chunk->y));
         }

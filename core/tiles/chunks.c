@@ -1,6 +1,26 @@
 #include "core/tiles/chunks.h"
 
+#include "core/base/array.h"
+
 enum { FIRST_CAPACITY = 16 };
+
+__extension__ const KeelChunk keel_empty_chunks[2] = {
+    [1].solid[0 ... KEEL_KINDS_OF_LINES - 1][0 ... KEEL_CHUNK_MASK] = UINT64_MAX,
+};
+
+void keel_chunks_set_stand_in(KeelChunks *chunks, const KeelChunk *stand_in)
+{
+    KeelChunkMiddle *middle = chunks->middle;
+    if (!middle || middle->stand_in == stand_in) {
+        return;
+    }
+    for (size_t i = 0; i < KEEL_COUNT(middle->chunks); i++) {
+        if (middle->chunks[i] == middle->stand_in) {
+            middle->chunks[i] = stand_in;
+        }
+    }
+    middle->stand_in = stand_in;
+}
 
 static bool grow(KeelChunks *chunks, KeelMemory *memory)
 {
@@ -30,12 +50,13 @@ static bool make_room(KeelChunks *chunks, KeelMemory *memory)
         keel_chunks_free(chunks);
         return false;
     }
+    keel_chunks_set_stand_in(chunks, &keel_empty_chunks[false]);
     return true;
 }
 
-static void note_in_middle(KeelChunks *chunks, int32_t x, int32_t y, KeelChunk *chunk)
+static void note_in_middle(KeelChunks *chunks, int32_t x, int32_t y, const KeelChunk *chunk)
 {
-    if (keel_middle_covers(x, y)) {
+    if (keel_middle_covers(x, y, 0)) {
         *keel_middle_place(chunks->middle, x, y) = chunk;
     }
 }
@@ -72,7 +93,7 @@ void keel_chunks_remove(KeelChunks *chunks, KeelChunk *chunk)
     KeelChunkSlot *slot = keel_chunks_slot(chunks, keel_chunk_key(chunk->x, chunk->y));
     slot->chunk = NULL;
     close_gap(chunks, (size_t)(slot - chunks->slots));
-    note_in_middle(chunks, chunk->x, chunk->y, NULL);
+    note_in_middle(chunks, chunk->x, chunk->y, chunks->middle->stand_in);
     keel_free(chunk);
     chunks->count--;
     if (chunks->count == 0) {

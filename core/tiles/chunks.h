@@ -37,9 +37,13 @@ typedef struct KeelChunkSlot {
     KeelChunk *chunk; // NULL in an empty slot
 } KeelChunkSlot;
 
-// Most maps lie around 0, so the chunks there can also be found without a search.
+// What stands in for a missing chunk, by whether tile 0 is solid.
+extern const KeelChunk keel_empty_chunks[2];
+
+// Most maps lie around 0, so the chunks there can also be read without a search or a test.
 typedef struct KeelChunkMiddle {
-    KeelChunk *chunks[KEEL_MIDDLE_SIDE][KEEL_MIDDLE_SIDE]; // [y][x], with 0 halfway
+    const KeelChunk *stand_in;                                    // in every empty place
+    const KeelChunk *chunks[KEEL_MIDDLE_SIDE * KEEL_MIDDLE_SIDE]; // row by row, with 0 halfway
 } KeelChunkMiddle;
 
 // Linear probing, at most an eighth full. Zeroed is empty. It owns its chunks, which never move.
@@ -80,31 +84,30 @@ static inline KeelChunkSlot *keel_chunks_slot(const KeelChunks *chunks, uint64_t
     return &chunks->slots[index];
 }
 
-static inline bool keel_middle_covers(int64_t x, int64_t y)
+// Whether the middle holds this chunk, and all that are within `margin` of it.
+static inline bool keel_middle_covers(int64_t x, int64_t y, uint64_t margin)
 {
-    const uint64_t half = KEEL_MIDDLE_SIDE / 2;
-    return (((uint64_t)x + half) | ((uint64_t)y + half)) < KEEL_MIDDLE_SIDE;
+    uint64_t reach = KEEL_MIDDLE_SIDE / 2 - margin;
+    return (uint64_t)x + reach < 2 * reach && (uint64_t)y + reach < 2 * reach;
 }
 
-static inline KeelChunk **keel_middle_place(KeelChunkMiddle *middle, int64_t x, int64_t y)
+static inline const KeelChunk **keel_middle_place(KeelChunkMiddle *middle, int64_t x, int64_t y)
 {
-    return &middle->chunks[y + KEEL_MIDDLE_SIDE / 2][x + KEEL_MIDDLE_SIDE / 2];
+    const int64_t half = KEEL_MIDDLE_SIDE / 2;
+    return &middle->chunks[(y + half) * KEEL_MIDDLE_SIDE + x + half];
 }
 
 // NULL if there is none, whatever the coordinates.
 static inline KeelChunk *keel_chunks_find(const KeelChunks *chunks, int64_t x, int64_t y)
 {
-    if (chunks->count == 0) {
-        return NULL;
-    }
-    if (__builtin_expect(keel_middle_covers(x, y), true)) {
-        return *keel_middle_place(chunks->middle, x, y);
-    }
-    if (x != (int32_t)x || y != (int32_t)y) {
+    if (chunks->count == 0 || x != (int32_t)x || y != (int32_t)y) {
         return NULL;
     }
     return keel_chunks_slot(chunks, keel_chunk_key((int32_t)x, (int32_t)y))->chunk;
 }
+
+// Chooses what the middle holds for a missing chunk, until the last chunk is removed.
+void keel_chunks_set_stand_in(KeelChunks *chunks, const KeelChunk *stand_in);
 
 // A zeroed chunk, where there was none. NULL when out of memory.
 KeelChunk *keel_chunks_add(KeelChunks *chunks, KeelMemory *memory, int32_t x, int32_t y);

@@ -60,13 +60,9 @@ static uint64_t page_id(KeelCell origin)
 
 static void fill_page(Page *page, const KeelTilemap *map, KeelCell origin)
 {
-    const KeelChunk *chunk =
-        keel_tilemap_chunk(map, keel_chunk_of(origin.x), keel_chunk_of(origin.y));
     page->origin = origin;
     for (int y = 0; y < SIDE; y++) {
-        uint64_t row = chunk ? chunk->solid[KEEL_ROWS][keel_chunk_offset(origin.y + y)]
-                             : keel_tilemap_empty_bits(map);
-        row >>= keel_chunk_offset(origin.x);
+        uint64_t row = keel_tilemap_solid_from(map, origin.x, origin.y + y);
         for (int x = 0; x < SIDE; x++, row >>= 1) {
             page->costs[y][x] = row & 1 ? SOLID : UNREACHED;
         }

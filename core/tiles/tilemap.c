@@ -24,10 +24,6 @@ static Area chunks_under(Area cells)
                   {keel_chunk_of(cells.max.x), keel_chunk_of(cells.max.y)}};
 }
 
-__extension__ const KeelChunk keel_empty_chunks[2] = {
-    [1].solid[0 ... KEEL_KINDS_OF_LINES - 1][0 ... KEEL_CHUNK_MASK] = UINT64_MAX,
-};
-
 static uint64_t bits_between(int64_t first, int64_t last)
 {
     return (UINT64_MAX << first) & (UINT64_MAX >> (KEEL_CHUNK_MASK - last));
@@ -139,6 +135,7 @@ KeelStatus keel_tilemap_fill(KeelTilemap *map, KeelMemory *memory, KeelCell a, K
     // Every chunk is there before a tile changes. After a failure, the new ones go as empty.
     Area chunks = chunks_under(cells);
     bool has_room = tile == 0 || add_missing(map, memory, chunks);
+    keel_chunks_set_stand_in(&map->chunks, keel_tilemap_stand_in(map));
     for (int64_t y = chunks.min.y; y <= chunks.max.y; y++) {
         for (int64_t x = chunks.min.x; x <= chunks.max.x; x++) {
             KeelChunk *chunk = keel_chunks_find(&map->chunks, x, y);
@@ -168,6 +165,7 @@ static void refresh_chunk(const KeelTilemap *map, KeelChunk *chunk)
 void keel_tilemap_refresh(KeelTilemap *map)
 {
     map->version++;
+    keel_chunks_set_stand_in(&map->chunks, keel_tilemap_stand_in(map));
     size_t cursor = 0;
     for (KeelChunk *chunk; (chunk = keel_chunks_next(&map->chunks, &cursor));) {
         refresh_chunk(map, chunk);

@@ -41,42 +41,39 @@ static inline bool keel_tilemap_in_range(int64_t coordinate)
     return coordinate >= -KEEL_TILEMAP_MAX_CELL && coordinate <= KEEL_TILEMAP_MAX_CELL;
 }
 
-// By chunk coordinates. NULL where every tile is 0.
+// What a missing chunk would hold.
+static inline const KeelChunk *keel_tilemap_stand_in(const KeelTilemap *map)
+{
+    return &keel_empty_chunks[keel_tile_set_has(&map->solid, 0)];
+}
+
+// For its tiles and bitmaps: the chunk with these chunk coordinates, or else the stand-in.
 static inline const KeelChunk *keel_tilemap_chunk(const KeelTilemap *map, int64_t x, int64_t y)
 {
-    return keel_chunks_find(&map->chunks, x, y);
-}
-
-// What each row and column of a missing chunk would hold: all ones if tile 0 is solid.
-static inline uint64_t keel_tilemap_empty_bits(const KeelTilemap *map)
-{
-    return keel_tile_set_has(&map->solid, 0) ? UINT64_MAX : 0;
-}
-
-// What stands in for a missing chunk, by whether tile 0 is solid.
-extern const KeelChunk keel_empty_chunks[2];
-
-// The bitmap of one of the map's chunks, or of a missing one if that is NULL.
-static inline const uint64_t *keel_tilemap_lines(const KeelTilemap *map, const KeelChunk *chunk,
-                                                 KeelLines lines)
-{
+    if (__builtin_expect(map->chunks.middle && keel_middle_covers(x, y, 0), true)) {
+        return *keel_middle_place(map->chunks.middle, x, y);
+    }
     // Without a branch, since whether a chunk is there cannot be predicted.
-    const KeelChunk *choices[] = {chunk, &keel_empty_chunks[keel_tile_set_has(&map->solid, 0)]};
-    return choices[chunk == NULL]->solid[lines];
+    const KeelChunk *choices[] = {keel_chunks_find(&map->chunks, x, y), keel_tilemap_stand_in(map)};
+    return choices[choices[0] == NULL];
 }
 
 static inline KeelTile keel_tilemap_get(const KeelTilemap *map, int64_t x, int64_t y)
 {
     const KeelChunk *chunk = keel_tilemap_chunk(map, keel_chunk_of(x), keel_chunk_of(y));
-    return chunk ? chunk->tiles[keel_chunk_offset(y)][keel_chunk_offset(x)] : 0;
+    return chunk->tiles[keel_chunk_offset(y)][keel_chunk_offset(x)];
+}
+
+// A bit for each cell of a row, from this one to the end of its chunk, that is set if it is solid.
+static inline uint64_t keel_tilemap_solid_from(const KeelTilemap *map, int64_t x, int64_t y)
+{
+    const KeelChunk *chunk = keel_tilemap_chunk(map, keel_chunk_of(x), keel_chunk_of(y));
+    return chunk->solid[KEEL_ROWS][keel_chunk_offset(y)] >> keel_chunk_offset(x);
 }
 
 static inline bool keel_tilemap_is_solid(const KeelTilemap *map, int64_t x, int64_t y)
 {
-    const KeelChunk *chunk = keel_tilemap_chunk(map, keel_chunk_of(x), keel_chunk_of(y));
-    uint64_t row =
-        chunk ? chunk->solid[KEEL_ROWS][keel_chunk_offset(y)] : keel_tilemap_empty_bits(map);
-    return row >> keel_chunk_offset(x) & 1;
+    return keel_tilemap_solid_from(map, x, y) & 1;
 }
 
 // Sets the rectangle with these corners, both included and in any order. New chunks are charged

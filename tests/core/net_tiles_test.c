@@ -33,7 +33,7 @@ static void check_same(const Pair *pair)
     assert_int_equal(pair->client.chunks.count, pair->server.chunks.count);
     size_t cursor = 0;
     for (const KeelChunk *chunk; (chunk = keel_chunks_next(&pair->server.chunks, &cursor));) {
-        const KeelChunk *copy = keel_tilemap_chunk(&pair->client, chunk->x, chunk->y);
+        const KeelChunk *copy = keel_chunks_find(&pair->client.chunks, chunk->x, chunk->y);
         assert_non_null(copy);
         assert_memory_equal(copy->tiles, chunk->tiles, sizeof chunk->tiles);
         assert_memory_equal(copy->solid, chunk->solid, sizeof chunk->solid);

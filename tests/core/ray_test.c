@@ -97,46 +97,79 @@ static void test_tiles_agree_with_brute_force(void **state)
 }
 
 #ifdef KEEL_AVX2
-static KeelRayWindow random_window(TestRandom *random, uint64_t lines[4][KEEL_CHUNK_SIDE])
+static KeelRayWindow random_window(TestRandom *random, KeelChunk chunks[4],
+                                   const KeelChunk *const *table)
 {
     const int64_t one = INT64_C(1) << KEEL_WINDOW_FRACTION_BITS;
-    memset(lines, 0, 4 * sizeof *lines);
+    KeelRayWindow window = {.chunks = table, .chunk_step_x = 1, .chunk_step_y = 2};
+    window.lines = (KeelLines)test_random_between(random, 0, KEEL_KINDS_OF_LINES - 1);
+    for (int i = 0; i < 4; i++) {
+        memset(chunks[i].solid, 0, sizeof chunks[i].solid);
+    }
     for (int64_t left = test_random_between(random, 0, 600); left > 0; left--) {
         int64_t line = test_random_between(random, 0, 4 * KEEL_CHUNK_SIDE - 1);
-        lines[keel_chunk_of(line)][keel_chunk_offset(line)] |=
+        chunks[keel_chunk_of(line)].solid[window.lines][keel_chunk_offset(line)] |=
             UINT64_C(1) << test_random_between(random, 0, 63);
     }
-    KeelRayWindow window = {
-        .words = {{lines[0], lines[1]}, {lines[2], lines[3]}, {lines[0], lines[0]}}};
     window.row_mirror = test_random_between(random, 0, 1) * KEEL_CHUNK_MASK;
     window.column = test_random_between(random, 0, 63);
     window.row = test_random_between(random, 0, 63);
-    window.columns = UINT64_MAX >> test_random_between(random, 0, 63);
-    window.last_row = test_random_between(random, 0, 64);
+    window.last_column = test_random_between(random, 0, 100);
+    window.last_row = test_random_between(random, 0, 100);
     window.stride = test_random_between(random, one, one << test_random_between(random, 0, 7));
     window.leaving = test_random_between(random, 0, window.stride);
     return window;
 }
+
+static void assert_finds_the_same(const KeelRayWindow *window,
+                                  bool (*find_hit)(const KeelRayWindow *, KeelCell *))
+{
+    KeelCell wanted;
+    KeelCell found;
+    bool is_hit = keel_window_hit(window, &wanted);
+    assert_int_equal(find_hit(window, &found), is_hit);
+    if (is_hit) {
+        assert_memory_equal(&found, &wanted, sizeof found);
+    }
+}
 #endif
 
-// A processor with AVX-512 would otherwise never run it.
-static void test_avx2_finds_the_same_cell(void **state)
+// A cast runs only the best that the processor has.
+static void test_vector_instructions_find_the_same_cell(void **state)
 {
     (void)state;
 #ifdef KEEL_AVX2
     TestRandom random = {3};
-    uint64_t lines[4][KEEL_CHUNK_SIDE];
+    static KeelChunk chunks[4];
+    const KeelChunk *table[] = {chunks, chunks + 1, chunks + 2, chunks + 3, chunks, chunks};
     for (int round = 0; keel_has_avx2() && round < 50000; round++) {
-        KeelRayWindow window = random_window(&random, lines);
-        KeelCell wanted;
-        KeelCell found;
-        bool is_hit = keel_window_hit(&window, &wanted);
-        assert_int_equal(keel_window_hit_avx2(&window, &found), is_hit);
-        if (is_hit) {
-            assert_memory_equal(&found, &wanted, sizeof found);
+        KeelRayWindow window = random_window(&random, chunks, table);
+        assert_finds_the_same(&window, keel_window_hit_avx2);
+        if (keel_has_avx512()) {
+            assert_finds_the_same(&window, keel_window_hit_avx512);
         }
     }
 #endif
+}
+
+// Tile 0 is the rock, so that every missing chunk is solid, also after one has come and gone.
+static void test_a_ray_stops_where_a_cave_ends(void **state)
+{
+    for (int64_t x = -1090; x <= 1090; x += 109) {
+        KeelTilemap map = {.size = 1};
+        keel_tile_set_add(&map.solid, 0);
+        KeelCell corner = {(x + 64) | KEEL_CHUNK_MASK, KEEL_CHUNK_MASK};
+        fill(&map, *state, (KeelCell){x, 0}, (KeelCell){corner.x + 1, corner.y});
+        KeelCell beyond[] = {{corner.x + 1, 0}, {corner.x + 1, corner.y}};
+        assert_int_equal(keel_tilemap_fill(&map, *state, beyond[0], beyond[1], 0, NULL), KEEL_OK);
+        KeelVec2 from = {(double)x + 0.5, 10.5};
+        KeelVec2 ends[] = {{from.x + 500, from.y}, {from.x, 500}, {from.x, -500}};
+        for (size_t i = 0; i < KEEL_COUNT(ends); i++) {
+            assert_true(keel_ray_stop_at_tiles(&map, from, &ends[i]));
+        }
+        assert_true(ends[0].x == (double)corner.x + 1 && ends[1].y == 64 && ends[2].y == 0);
+        keel_chunks_free(&map.chunks);
+    }
 }
 
 static void test_no_ray_slips_through_a_diagonal_wall(void **state)
@@ -264,7 +297,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MEMORY_TEST(test_tiles_agree_with_brute_force),
-        MEMORY_TEST(test_avx2_finds_the_same_cell),
+        MEMORY_TEST(test_vector_instructions_find_the_same_cell),
+        MEMORY_TEST(test_a_ray_stops_where_a_cave_ends),
         MEMORY_TEST(test_no_ray_slips_through_a_diagonal_wall),
         MEMORY_TEST(test_a_ray_along_an_edge_is_in_the_cells_that_own_it),
         MEMORY_TEST(test_huge_rays_end),

@@ -18,8 +18,7 @@ static void assert_matches(const KeelTilemap *map, const Model *model)
             KeelTile tile = model->tiles[y + REACH][x + REACH];
             bool is_solid = keel_tile_set_has(&map->solid, tile);
             const KeelChunk *chunk = keel_tilemap_chunk(map, keel_chunk_of(x), keel_chunk_of(y));
-            uint64_t column = chunk ? chunk->solid[KEEL_COLUMNS][keel_chunk_offset(x)]
-                                    : keel_tilemap_empty_bits(map);
+            uint64_t column = chunk->solid[KEEL_COLUMNS][keel_chunk_offset(x)];
             assert_int_equal(keel_tilemap_get(map, x, y), tile);
             assert_int_equal(keel_tilemap_is_solid(map, x, y), is_solid);
             assert_int_equal(column >> keel_chunk_offset(y) & 1, is_solid);
