@@ -13,21 +13,24 @@ static const Pair NOWHERE = {NAN, NAN};
 
 // Each set of vector instructions has its own of these two.
 typedef bool (*FindHit)(const KeelRayWindow *window, KeelCell *hit);
-typedef Pair (*GoOn)(const KeelTilemap *map, const Line *line);
+typedef Pair (*CastRest)(const KeelTilemap *map, Pair from, Pair to, int64_t columns_seen);
 
 // A window's chunks, by [y][x]. The last two only spare a check.
 typedef const KeelChunk *ChunkTable[3 * 2];
 
-__attribute__((noinline)) static void look_up_chunks(const KeelTilemap *map, Cell mirror,
-                                                     Cell is_swapped, Cell cell, ChunkTable table)
+static inline void open_on_table(const KeelTilemap *map, Frame frame, Cell cell, ChunkTable table,
+                                 KeelRayWindow *window)
 {
     for (int i = 0; i < 4; i++) {
-        KeelCell place = in_map((Frame){mirror, is_swapped}, keel_chunk_of(cell[X]) + i % 2,
-                                keel_chunk_of(cell[Y]) + i / 2);
+        KeelCell place =
+            in_map(frame, keel_chunk_of(cell[X]) + i % 2, keel_chunk_of(cell[Y]) + i / 2);
         table[i] = keel_tilemap_chunk(map, place.x, place.y);
     }
     table[4] = table[0];
     table[5] = table[0];
+    window->chunks = table;
+    window->chunk_step_x = 1;
+    window->chunk_step_y = 2;
 }
 
 // Lets a window that starts at this cell of the map read its chunks from the middle, if it can.
@@ -53,8 +56,14 @@ static inline Cell with_fraction(Pair columns)
     return (Cell)(columns + offset) - (Cell)(Pair){offset, offset};
 }
 
+// Makes the window look at the 64 columns from a cell of the ray on.
 static inline void lay_ray(const Line *line, Cell cell, KeelRayWindow *window)
 {
+    Frame frame = line->frame;
+    int64_t lines = (frame.mirror[X] & KEEL_REVERSED) | (frame.is_swapped[X] & KEEL_COLUMNS);
+    window->word_key = lines * KEEL_CHUNK_SIDE | (frame.mirror[Y] & KEEL_CHUNK_MASK);
+    window->column = keel_chunk_offset(cell[X]);
+    window->row = keel_chunk_offset(cell[Y]);
     const Pair near = {1.0 / (double)(INT64_C(1) << KEEL_WINDOW_FRACTION_BITS)};
     const Pair far = {2 * KEEL_CHUNK_SIDE, 2 * KEEL_CHUNK_SIDE};
     Cell left = line->last - cell;
@@ -68,32 +77,18 @@ static inline void lay_ray(const Line *line, Cell cell, KeelRayWindow *window)
     window->stride = with_fraction(lesser(line->slope, far))[X];
 }
 
-// Looks at the 64 columns from a cell of the ray on, and counts the hit from there. `place` is that
-// cell as the map numbers it, which a ray's start has sooner than in_map could give it.
-static inline bool hits_in_window(const KeelTilemap *map, const Line *line, FindHit find_hit,
-                                  Cell cell, KeelCell place, KeelCell *hit)
-{
-    Frame frame = line->frame;
-    ChunkTable table;
-    KeelRayWindow window = {.chunks = table, .chunk_step_x = 1, .chunk_step_y = 2};
-    if (!open_on_middle(map, frame, place, &window)) {
-        look_up_chunks(map, frame.mirror, frame.is_swapped, cell, table);
-    }
-    window.lines = (frame.mirror[X] & KEEL_REVERSED) | (frame.is_swapped[X] & KEEL_COLUMNS);
-    window.row_mirror = frame.mirror[Y] & KEEL_CHUNK_MASK;
-    window.column = keel_chunk_offset(cell[X]);
-    window.row = keel_chunk_offset(cell[Y]);
-    lay_ray(line, cell, &window);
-    return find_hit(&window, hit);
-}
-
-// The same, where the cell becomes the hit.
+// Looks at the window that starts at a cell of the ray. On a hit, the cell becomes that.
 static inline bool moves_to_hit(const KeelTilemap *map, const Line *line, FindHit find_hit,
                                 Cell *cell)
 {
-    KeelCell place = in_map(line->frame, (*cell)[X], (*cell)[Y]);
+    KeelRayWindow window;
+    ChunkTable table;
+    if (!open_on_middle(map, line->frame, in_map(line->frame, (*cell)[X], (*cell)[Y]), &window)) {
+        open_on_table(map, line->frame, *cell, table, &window);
+    }
+    lay_ray(line, *cell, &window);
     KeelCell hit;
-    if (!hits_in_window(map, line, find_hit, *cell, place, &hit)) {
+    if (!find_hit(&window, &hit)) {
         return false;
     }
     *cell += (Cell){hit.x, hit.y};
@@ -101,96 +96,109 @@ static inline bool moves_to_hit(const KeelTilemap *map, const Line *line, FindHi
 }
 
 // For a ray that is longer than the map has chunks. Tries those near it, in whatever order.
-__attribute__((noinline)) static Pair try_every_chunk(const KeelTilemap *map, const Line *line)
+__attribute__((noinline)) static Pair try_every_chunk(const KeelTilemap *map, Pair from, Pair to)
 {
+    Line line = line_between(from, to, map->size);
     bool is_found = false;
-    Cell hit = line->last;
+    Cell hit = line.last;
     size_t cursor = 0;
     for (const KeelChunk *chunk; (chunk = keel_chunks_next(&map->chunks, &cursor));) {
-        Cell place = in_frame(line->frame, (Cell){chunk->x, chunk->y});
+        Cell place = in_frame(line.frame, (Cell){chunk->x, chunk->y});
         for (int64_t column = -1; column < KEEL_CHUNK_SIDE; column += WINDOW_STEP) {
-            Cell cell = cell_in_column(line, place[X] * KEEL_CHUNK_SIDE + column);
+            Cell cell = cell_in_column(&line, place[X] * KEEL_CHUNK_SIDE + column);
             if (llabs(keel_chunk_of(cell[Y]) - place[Y]) <= 2 &&
-                moves_to_hit(map, line, keel_window_hit, &cell) &&
+                moves_to_hit(map, &line, keel_window_hit, &cell) &&
                 (!is_found || cell[X] + cell[Y] < hit[X] + hit[Y])) {
                 hit = cell;
                 is_found = true;
             }
         }
     }
-    return is_found ? entry_point(line, hit, map->size) : NOWHERE;
+    return is_found ? entry_point(&line, hit, map->size) : NOWHERE;
 }
 
-// After the first window. Most rays end in that, so this is kept out of their way.
-static inline Pair go_on(const KeelTilemap *map, const Line *line, FindHit find_hit)
+// Rounding may have passed by the very last cell.
+static inline bool ends_in_solid(const KeelTilemap *map, Pair to)
 {
-    Cell cell = line->first;
-    for (size_t windows = 0; line->last[X] - cell[X] >= WINDOW_STEP; windows++) {
-        if (windows > map->chunks.count && !keel_tile_set_has(&map->solid, 0)) {
-            return try_every_chunk(map, line);
-        }
-        cell = cell_in_column(line, cell[X] + WINDOW_STEP);
-        if (moves_to_hit(map, line, find_hit, &cell)) {
-            return entry_point(line, cell, map->size);
-        }
-    }
-    // Rounding may have passed by the very last cell.
-    KeelCell last = in_map(line->frame, line->last[X], line->last[Y]);
-    bool is_solid = keel_tilemap_is_solid(map, last.x, last.y);
-    return is_solid ? entry_point(line, line->last, map->size) : NOWHERE;
+    Cell last = cell_of(to, map->size);
+    return keel_tilemap_is_solid(map, last[X], last[Y]);
 }
 
-// For ends within the map's range. Returns where the ray stops, or NOWHERE.
-static inline Pair cast(const KeelTilemap *map, Pair from, Pair to, FindHit find_hit, GoOn rest)
+// Window after window, from the first column that has not been seen to be clear.
+static inline Pair cast_rest(const KeelTilemap *map, Pair from, Pair to, int64_t columns_seen,
+                             FindHit find_hit)
 {
-    Cell place = cell_of(from, map->size);
     Line line = line_between(from, to, map->size);
+    size_t windows = 0;
+    for (int64_t x = line.first[X] + columns_seen; x <= line.last[X]; x += WINDOW_STEP) {
+        if (windows++ > map->chunks.count && !keel_tile_set_has(&map->solid, 0)) {
+            return try_every_chunk(map, from, to);
+        }
+        Cell cell = cell_in_column(&line, x);
+        if (moves_to_hit(map, &line, find_hit, &cell)) {
+            bool is_start = cell[X] == line.first[X] && cell[Y] == line.first[Y];
+            return is_start ? from : entry_point(&line, cell, map->size);
+        }
+    }
+    return ends_in_solid(map, to) ? entry_point(&line, line.last, map->size) : NOWHERE;
+}
+
+// For ends within the map's range. Returns where the ray stops, or NOWHERE. Most rays start in the
+// middle and end in their first window, and all else is kept out of their way.
+static inline Pair cast(const KeelTilemap *map, Pair from, Pair to, FindHit find_hit, CastRest rest)
+{
+    Cell place = cell_of(from, map->size); // sooner than in_map could give it
+    Line line = line_between(from, to, map->size);
+    KeelRayWindow window;
+    if (!open_on_middle(map, line.frame, (KeelCell){place[X], place[Y]}, &window)) {
+        return rest(map, from, to, 0);
+    }
+    lay_ray(&line, line.first, &window);
     KeelCell hit;
-    bool is_hit =
-        hits_in_window(map, &line, find_hit, line.first, (KeelCell){place[X], place[Y]}, &hit);
-    if (__builtin_expect(!is_hit, false)) {
-        Line copy = line; // which lets the original stay in registers
-        return rest(map, &copy);
+    if (__builtin_expect(find_hit(&window, &hit), true)) {
+        Cell cell = line.first + (Cell){hit.x, hit.y};
+        return hit.x + hit.y == 0 ? from : entry_point(&line, cell, map->size);
     }
-    if (hit.x + hit.y == 0) {
-        return from;
-    }
-    return entry_point(&line, line.first + (Cell){hit.x, hit.y}, map->size);
+    bool is_over = window.last_column < WINDOW_STEP && !ends_in_solid(map, to);
+    return is_over ? NOWHERE : rest(map, from, to, WINDOW_STEP);
 }
 
 // Compiled as one function, with the instructions that it is marked for.
 #define WHOLE __attribute__((flatten, noinline))
 
 #ifdef KEEL_AVX512
-KEEL_AVX512 WHOLE static Pair go_on_avx512(const KeelTilemap *map, const Line *line)
+KEEL_AVX512 WHOLE static Pair cast_rest_avx512(const KeelTilemap *map, Pair from, Pair to,
+                                               int64_t columns_seen)
 {
-    return go_on(map, line, keel_window_hit_avx512);
+    return cast_rest(map, from, to, columns_seen, keel_window_hit_avx512);
 }
 
 KEEL_AVX512 WHOLE static Pair cast_avx512(const KeelTilemap *map, Pair from, Pair to)
 {
-    return cast(map, from, to, keel_window_hit_avx512, go_on_avx512);
+    return cast(map, from, to, keel_window_hit_avx512, cast_rest_avx512);
 }
 
-KEEL_AVX2 WHOLE static Pair go_on_avx2(const KeelTilemap *map, const Line *line)
+KEEL_AVX2 WHOLE static Pair cast_rest_avx2(const KeelTilemap *map, Pair from, Pair to,
+                                           int64_t columns_seen)
 {
-    return go_on(map, line, keel_window_hit_avx2);
+    return cast_rest(map, from, to, columns_seen, keel_window_hit_avx2);
 }
 
 KEEL_AVX2 WHOLE static Pair cast_avx2(const KeelTilemap *map, Pair from, Pair to)
 {
-    return cast(map, from, to, keel_window_hit_avx2, go_on_avx2);
+    return cast(map, from, to, keel_window_hit_avx2, cast_rest_avx2);
 }
 #endif
 
-WHOLE static Pair go_on_plainly(const KeelTilemap *map, const Line *line)
+WHOLE static Pair cast_rest_plainly(const KeelTilemap *map, Pair from, Pair to,
+                                    int64_t columns_seen)
 {
-    return go_on(map, line, keel_window_hit);
+    return cast_rest(map, from, to, columns_seen, keel_window_hit);
 }
 
 WHOLE static Pair cast_plainly(const KeelTilemap *map, Pair from, Pair to)
 {
-    return cast(map, from, to, keel_window_hit, go_on_plainly);
+    return cast(map, from, to, keel_window_hit, cast_rest_plainly);
 }
 
 // Cuts off what lies beyond `limit` on the longer axis, which also bounds the other.

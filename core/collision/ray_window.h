@@ -15,9 +15,10 @@ typedef struct KeelRayWindow {
     const KeelChunk *const *chunks;
     int64_t chunk_step_x;
     int64_t chunk_step_y;
-    KeelLines lines;    // which of their bitmaps has its rows
-    int64_t row_mirror; // 63 if their rows are in reverse order, else 0
-    int64_t column;     // where it starts in the first of them
+    // Turns a row of a chunk, by `^`, into its word in `solid`: 64 for each kind of lines before
+    // the ray's, and 63 if the rows are in reverse order.
+    int64_t word_key;
+    int64_t column; // where it starts in the first of them
     int64_t row;
 
     // From here on, columns and rows count from that start.
@@ -38,9 +39,9 @@ static inline KeelWindowRows keel_window_rows(const KeelRayWindow *window, int64
 {
     row += window->row;
     const KeelChunk *const *chunks = window->chunks + keel_chunk_of(row) * window->chunk_step_y;
-    int64_t line = (row ^ window->row_mirror) & (KEEL_CHUNK_SIDE - count);
-    return (KeelWindowRows){chunks[0]->solid[window->lines] + line,
-                            chunks[window->chunk_step_x]->solid[window->lines] + line};
+    int64_t word = (row & (KEEL_CHUNK_SIDE - count)) ^ (window->word_key & -count);
+    return (KeelWindowRows){(const uint64_t *)chunks[0]->solid + word,
+                            (const uint64_t *)chunks[window->chunk_step_x]->solid + word};
 }
 
 // The solid cells of the run in a row.
@@ -85,7 +86,7 @@ KEEL_AVX512 static inline bool keel_window_hit_avx512(const KeelRayWindow *windo
 {
     const __m512i lanes = _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7);
     const __m512i all = _mm512_set1_epi64(-1);
-    __m512i order = lanes ^ (window->row_mirror & 7);
+    __m512i order = lanes ^ (window->word_key & 7);
     __m512i column = _mm512_set1_epi64(window->column);
     int64_t first = -(window->row & 7); // so that no eight rows lie in two chunks
     __m512i rows = lanes + first;
@@ -165,7 +166,7 @@ KEEL_AVX2 static inline bool keel_window_hit_avx2(const KeelRayWindow *window, K
 {
     enum { ROWS = 20 };
     int64_t first = -(window->row & 3); // so that no four rows lie in two chunks
-    __m256i order = _mm256_setr_epi64x(0, 1, 2, 3) ^ (window->row_mirror & 3);
+    __m256i order = _mm256_setr_epi64x(0, 1, 2, 3) ^ (window->word_key & 3);
     __m256i rows = order + first;
     __m256i stride = _mm256_set1_epi64x(window->stride);
     __m256i leaving = keel_multiples(window->stride, rows) + window->leaving;

@@ -102,16 +102,16 @@ static KeelRayWindow random_window(TestRandom *random, KeelChunk chunks[4],
 {
     const int64_t one = INT64_C(1) << KEEL_WINDOW_FRACTION_BITS;
     KeelRayWindow window = {.chunks = table, .chunk_step_x = 1, .chunk_step_y = 2};
-    window.lines = (KeelLines)test_random_between(random, 0, KEEL_KINDS_OF_LINES - 1);
+    int64_t lines = test_random_between(random, 0, KEEL_KINDS_OF_LINES - 1);
     for (int i = 0; i < 4; i++) {
         memset(chunks[i].solid, 0, sizeof chunks[i].solid);
     }
     for (int64_t left = test_random_between(random, 0, 600); left > 0; left--) {
         int64_t line = test_random_between(random, 0, 4 * KEEL_CHUNK_SIDE - 1);
-        chunks[keel_chunk_of(line)].solid[window.lines][keel_chunk_offset(line)] |=
+        chunks[keel_chunk_of(line)].solid[lines][keel_chunk_offset(line)] |=
             UINT64_C(1) << test_random_between(random, 0, 63);
     }
-    window.row_mirror = test_random_between(random, 0, 1) * KEEL_CHUNK_MASK;
+    window.word_key = lines * KEEL_CHUNK_SIDE + test_random_between(random, 0, 1) * KEEL_CHUNK_MASK;
     window.column = test_random_between(random, 0, 63);
     window.row = test_random_between(random, 0, 63);
     window.last_column = test_random_between(random, 0, 100);
