@@ -14,9 +14,11 @@ static void set_place(lua_State *L, const char *key, Place place)
 
 static void describe_timer(lua_State *L, const Timed *timed)
 {
-    const KeelClock *clock = &timed->entry.package->runtime->clock;
+    const Runtime *runtime = timed->entry.package->runtime;
+    const KeelClock *clock = &runtime->clock;
     if (timed->timer.bucket) {
-        KeelTicks left = keel_timer_deadline(&timed->timer) - clock->now[timed->timeline];
+        const KeelWheel *wheel = &runtime->timers[timed->timeline];
+        KeelTicks left = keel_wheel_deadline(wheel, &timed->timer) - clock->now[timed->timeline];
         set_number_field(L, "seconds_left", keel_clock_seconds(clock, left));
         set_boolean_field(L, "is_paused", !keel_clock_is_moving(clock, timed->timeline));
     }

@@ -27,14 +27,14 @@ void handle_attach(lua_State *L, Entry *entry)
 {
     if (is_awaitable(entry->kind->class)) {
         lua_pushvalue(L, -1);
-        entry->handle = luaL_ref(L, LUA_REGISTRYINDEX);
+        entry->handle = shelf_put(L, &entry->package->vm.shelf);
     }
 }
 
 static void push_handle(lua_State *L, Entry *entry)
 {
     if (entry->handle != 0) {
-        lua_rawgeti(L, LUA_REGISTRYINDEX, entry->handle);
+        shelf_push(L, &entry->package->vm.shelf, entry->handle);
         return;
     }
     push_blank_handle(L, entry->kind)->id = entry->id;

@@ -59,14 +59,6 @@ void *registry_find(const Runtime *runtime, KeelHandle id, const EntryKind *kind
     return entry && (!kind || entry->kind == kind) ? entry : NULL;
 }
 
-static void drop_reference(Vm *vm, int *reference)
-{
-    if (*reference != 0) {
-        luaL_unref(vm->spare, LUA_REGISTRYINDEX, *reference);
-        *reference = 0;
-    }
-}
-
 void registry_release(Entry *entry)
 {
     if (!entry || !keel_map_remove_id(&entry->package->runtime->entries, entry->id)) {
@@ -80,9 +72,9 @@ void registry_release(Entry *entry)
         entry->kind->release(entry);
     }
     registry_release_dependants(&entry->dependants);
-    drop_reference(&package->vm, &entry->handle);
+    shelf_drop(&package->vm.shelf, &entry->handle);
     for (int slot = 0; slot < ENTRY_SLOTS; slot++) {
-        drop_reference(&package->vm, &entry->slots[slot]);
+        shelf_drop(&package->vm.shelf, &entry->slots[slot]);
     }
     keel_free(entry);
 }
@@ -108,10 +100,14 @@ void entry_bind(Entry *entry, Entry *owner)
 
 void entry_keep(lua_State *L, Entry *entry, int slot, int index)
 {
-    lua_pushvalue(L, index);
-    int reference = luaL_ref(L, LUA_REGISTRYINDEX);
-    drop_reference(&entry->package->vm, &entry->slots[slot]);
-    entry->slots[slot] = reference == LUA_REFNIL ? 0 : reference;
+    Shelf *shelf = &entry->package->vm.shelf;
+    int place = 0;
+    if (!lua_isnoneornil(L, index)) {
+        lua_pushvalue(L, index);
+        place = shelf_put(L, shelf);
+    }
+    shelf_drop(shelf, &entry->slots[slot]);
+    entry->slots[slot] = place;
 }
 
 bool entry_push(lua_State *L, const Entry *entry, int slot)
@@ -120,6 +116,6 @@ bool entry_push(lua_State *L, const Entry *entry, int slot)
         lua_pushnil(L);
         return false;
     }
-    lua_rawgeti(L, LUA_REGISTRYINDEX, entry->slots[slot]);
+    shelf_push(L, &entry->package->vm.shelf, entry->slots[slot]);
     return true;
 }

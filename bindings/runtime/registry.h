@@ -43,7 +43,7 @@ struct Entry {
     const EntryKind *kind;
     KeelHandle id;
     Package *package;
-    int handle;             // references into the package's Lua registry; 0 for none
+    int handle;             // places on the package's shelf; 0 for none
     int slots[ENTRY_SLOTS]; // see entry_keep
 };
 

@@ -8,7 +8,6 @@
 #include "bindings/vm/report.h"
 
 enum { CALLBACK_SLOT };
-enum { BATCH_SIZE = 64 };
 
 static KeelWheel *wheel_of(const Timed *timed)
 {
@@ -59,10 +58,21 @@ static void set_next_beat(lua_State *L, Repeater *repeater)
     }
 }
 
+static void locate_callback(lua_State *L, Repeater *repeater, int argument)
+{
+    repeater->place = shelf_address(&vm_of(L)->shelf, repeater->timed.entry.slots[CALLBACK_SLOT]);
+    repeater->objects[0] = lua_topointer(L, argument);
+    for (int i = 1; i < (int)KEEL_COUNT(repeater->objects); i++) {
+        const void *upvalue = lua_upvalueid(L, argument, i);
+        repeater->objects[i] = upvalue ? upvalue : repeater->objects[0];
+    }
+}
+
 void timer_repeat(lua_State *L, KeelTimeline timeline, double seconds, int argument)
 {
     Repeater *repeater = registry_add(L, &repeater_kind);
     entry_keep(L, &repeater->timed.entry, CALLBACK_SLOT, argument);
+    locate_callback(L, repeater, argument);
     repeater->timed.timeline = timeline;
     repeater->rhythm = keel_rhythm_make(&runtime_of(L)->clock, timeline, seconds);
     set_next_beat(L, repeater);
@@ -83,56 +93,40 @@ static bool is_repeater_of(const Timed *timed, const Package *package)
     return timed && timed->entry.kind == &repeater_kind && timed->entry.package == package;
 }
 
-// A small object, which may lie across two cache lines. Harmless on NULL.
-static void prefetch_object(const void *object)
+// From its first byte to its last.
+static void prefetch_bytes(const void *start, size_t size)
 {
-    enum { SMALL_OBJECT_SIZE = 48 };
-    if (object) {
-        __builtin_prefetch(object);
-        __builtin_prefetch((const char *)object + SMALL_OBJECT_SIZE - 1);
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < size - 1; offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)start + offset);
     }
+    __builtin_prefetch((const char *)start + size - 1);
 }
 
 // Among many timers, each one's struct, function and upvalues are far apart in memory, and waiting
-// for them in turn takes longer than running them. So each level is fetched for a whole batch at
-// once. Returns the size of the batch.
-static int prefetch_batch(lua_State *L, const KeelWheel *wheel, const Package *package)
+// for them in turn takes longer than running them. So they are asked for some timers ahead: first
+// the struct, and then what that points at.
+static void prefetch_ahead(const KeelWheel *wheel)
 {
-    int callbacks[BATCH_SIZE];
-    int count = 0;
-    for (; count < BATCH_SIZE; count++) {
-        const Timed *timed = timed_of(keel_wheel_ahead(wheel, (size_t)count));
-        if (!is_repeater_of(timed, package)) {
-            break;
-        }
-        callbacks[count] = timed->entry.slots[CALLBACK_SLOT];
+    enum { STRUCT_DISTANCE = 16, CALLBACK_DISTANCE = 8, SMALL_OBJECT_SIZE = 48 };
+    const Timed *later = timed_of(keel_wheel_ahead(wheel, STRUCT_DISTANCE));
+    if (later) {
+        prefetch_bytes(&later->entry.kind, sizeof(Repeater) - offsetof(Entry, kind));
     }
-    int base = lua_gettop(L);
-    for (int i = 0; i < count; i++) {
-        lua_rawgeti(L, LUA_REGISTRYINDEX, callbacks[i]);
-    }
-    int top = lua_gettop(L);
-    for (size_t i = 0; i < BATCH_SIZE; i++) {
-        const Timed *later = timed_of(keel_wheel_ahead(wheel, BATCH_SIZE + i));
-        if (later) {
-            __builtin_prefetch(&later->entry.kind);
-            __builtin_prefetch((const char *)later + sizeof(Repeater) - 1);
+    const Timed *soon = timed_of(keel_wheel_ahead(wheel, CALLBACK_DISTANCE));
+    if (soon && soon->entry.kind == &repeater_kind) {
+        const Repeater *repeater = (const Repeater *)soon;
+        __builtin_prefetch(repeater->place);
+#pragma GCC unroll 3
+        for (size_t i = 0; i < KEEL_COUNT(repeater->objects); i++) {
+            prefetch_bytes(repeater->objects[i], SMALL_OBJECT_SIZE);
         }
     }
-    for (int function = base + 1; function <= top; function++) {
-        prefetch_object(lua_topointer(L, function));
-    }
-    for (int function = base + 1; function <= top; function++) {
-        prefetch_object(lua_upvalueid(L, function, 1));
-        prefetch_object(lua_upvalueid(L, function, 2));
-    }
-    lua_settop(L, base);
-    return top - base;
 }
 
 // Runs a package's due timers one after another within one resume, which costs more than any of
 // them. It ends at the first that waits, raises or belongs to another package.
-static int run_beats(lua_State *L)
+__attribute__((flatten)) static int run_beats(lua_State *L)
 {
     KeelWheel *wheel = lua_touserdata(L, 1);
     lua_pop(L, 1);
@@ -140,16 +134,12 @@ static int run_beats(lua_State *L)
     Package *package = package_of_vm(vm_of(L));
     const Runtime *runtime = package->runtime;
     RunningTask *running = runtime->tasks.running;
-    check_stack(L, BATCH_SIZE, NULL);
-    int prefetched = 2; // the first runs without, in case every callback waits and ends the loop
     while (running->task == 0 && !interrupt_is_unwinding(&package->vm)) {
         Timed *timed = next_due(wheel);
         if (!is_repeater_of(timed, package)) {
             break;
         }
-        if (--prefetched == 0) {
-            prefetched = prefetch_batch(L, wheel, package);
-        }
+        prefetch_ahead(wheel);
         set_next_beat(L, (Repeater *)timed);
         running->timer = timed->entry.id;
         entry_push(L, &timed->entry, CALLBACK_SLOT);

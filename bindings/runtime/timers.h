@@ -6,6 +6,10 @@
 typedef struct Repeater {
     Timed timed;
     KeelRhythm rhythm;
+
+    // Where the callback's parts lie, for prefetching alone. Lua moves none of them.
+    const void *place;
+    const void *objects[3]; // the function and its first upvalues
 } Repeater;
 
 extern const EntryKind repeater_kind;

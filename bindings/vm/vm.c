@@ -27,6 +27,7 @@ static void open_state(lua_State *L, void *context)
     Vm *vm = context;
     vm->spare = lua_newthread(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &vm->spare);
+    shelf_open(L, &vm->shelf);
     luaL_openlibs(L);
     coroutines_open(L);
 }
@@ -59,6 +60,7 @@ void vm_close(Vm *vm)
     vm->main = NULL;
     vm->running = NULL;
     vm->spare = NULL;
+    vm->shelf = (Shelf){0};
     keel_free(vm->breach);
     vm->breach = NULL;
     report_close(vm);

@@ -1,6 +1,7 @@
 // One Lua state, and the one way into it.
 #pragma once
 
+#include "bindings/vm/shelf.h"
 #include "core/base/handle.h"
 #include "core/base/map.h"
 #include "core/base/platform.h"
@@ -122,6 +123,7 @@ struct Vm {
     lua_State *main;
     lua_State *volatile running; // the coroutine that runs, or would if the state were entered
     lua_State *spare;            // never runs: its stack serves calls that cannot raise
+    Shelf shelf;
     VmThreadKind script_threads;
     VmThreadKind task_threads;
     VmThreadKind killed_threads; // ended by an interrupt

@@ -8,14 +8,18 @@ enum { BUCKET_COUNT = 1024 };
 // Timers lie all over memory, so one is asked for this many alarms before it is needed.
 enum { PREFETCH_DISTANCE = 24 };
 
+// Too many buckets fill at once for the processor to fetch the next cache line of each by itself.
+enum { ALARMS_IN_A_LINE = 3 };
+
+// Of a time above 0.
 static int64_t frame_of(KeelTicks time)
 {
-    return time / KEEL_TICKS_PER_FRAME + (time % KEEL_TICKS_PER_FRAME > 0);
+    return (int64_t)((uint64_t)(time - 1) / KEEL_TICKS_PER_FRAME) + 1;
 }
 
 static KeelBucket *bucket_of_frame(const KeelWheel *wheel, int64_t frame)
 {
-    return &wheel->buckets[frame % BUCKET_COUNT];
+    return &wheel->buckets[(uint64_t)frame % BUCKET_COUNT];
 }
 
 // The bucket must have room.
@@ -68,15 +72,27 @@ bool keel_wheel_set(KeelMemory *memory, KeelWheel *wheel, KeelTimer *timer, Keel
         return false;
     }
     put(bucket, (KeelAlarm){deadline, wheel->sequence++, timer});
+    if (bucket->alarms.count + ALARMS_IN_A_LINE < bucket->alarms.capacity) {
+        __builtin_prefetch(&bucket->alarms.items[bucket->alarms.count + ALARMS_IN_A_LINE], true);
+    }
     wheel->count++;
     return true;
+}
+
+// A bucket that falls due as a whole hands its array over, and its timers are not told.
+static bool was_handed_over(const KeelTimer *timer)
+{
+    const KeelBucket *bucket = timer->bucket;
+    return timer->index >= bucket->alarms.count ||
+           bucket->alarms.items[timer->index].timer != timer;
 }
 
 void keel_wheel_cancel(KeelWheel *wheel, KeelTimer *timer)
 {
     if (timer->bucket) {
-        timer->bucket->alarms.items[timer->index].timer = NULL;
-        timer->bucket->gaps++;
+        KeelBucket *bucket = was_handed_over(timer) ? &wheel->due : timer->bucket;
+        bucket->alarms.items[timer->index].timer = NULL;
+        bucket->gaps++;
         timer->bucket = NULL;
         wheel->count--;
     }
@@ -118,6 +134,55 @@ static void clear_due(KeelWheel *wheel)
     wheel->next_due = 0;
 }
 
+static bool is_all_due(const KeelBucket *bucket, KeelTicks now)
+{
+    for (size_t i = 0; i < bucket->alarms.count; i++) {
+        if (bucket->alarms.items[i].deadline > now) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Swaps the two arrays, which cannot fail as a copy could, and touches no timer.
+static void hand_over(KeelWheel *wheel, KeelBucket *bucket)
+{
+    clear_due(wheel);
+    swap_buckets(&wheel->due, bucket);
+}
+
+static void give_up_room(KeelWheel *wheel, KeelBucket *bucket)
+{
+    if (bucket->alarms.count == 0 && bucket->alarms.capacity > 0) {
+        swap_buckets(bucket, &wheel->spare);
+        keel_array_free(&bucket->alarms);
+    }
+}
+
+// From the buckets of these frames. False when out of memory.
+static bool gather_due(KeelMemory *memory, KeelWheel *wheel, int64_t first, int64_t last,
+                       KeelTicks now)
+{
+    size_t total = 0;
+    for (int64_t frame = first; frame <= last; frame++) {
+        total += bucket_of_frame(wheel, frame)->alarms.count;
+    }
+    if (total > 0 && first == last && is_all_due(bucket_of_frame(wheel, first), now)) {
+        hand_over(wheel, bucket_of_frame(wheel, first));
+        give_up_room(wheel, bucket_of_frame(wheel, first));
+        return true;
+    }
+    if (!keel_array_reserve(memory, &wheel->due.alarms, total)) {
+        return false;
+    }
+    clear_due(wheel);
+    for (int64_t frame = first; frame <= last; frame++) {
+        sift(bucket_of_frame(wheel, frame), now, &wheel->due);
+        give_up_room(wheel, bucket_of_frame(wheel, frame));
+    }
+    return true;
+}
+
 void keel_wheel_advance(KeelMemory *memory, KeelWheel *wheel, KeelTicks now)
 {
     int64_t first = frame_of(wheel->now + 1);
@@ -125,33 +190,10 @@ void keel_wheel_advance(KeelMemory *memory, KeelWheel *wheel, KeelTicks now)
     if (last - first >= BUCKET_COUNT) {
         last = first + BUCKET_COUNT - 1;
     }
-    size_t total = 0;
-    for (int64_t frame = first; frame <= last; frame++) {
-        total += bucket_of_frame(wheel, frame)->alarms.count;
+    if (gather_due(memory, wheel, first, last, now)) {
+        sort_due(wheel);
+        wheel->now = now;
     }
-    if (!keel_array_reserve(memory, &wheel->due.alarms, total)) {
-        return;
-    }
-    clear_due(wheel);
-    for (int64_t frame = first; frame <= last; frame++) {
-        KeelBucket *bucket = bucket_of_frame(wheel, frame);
-        sift(bucket, now, &wheel->due);
-        if (bucket->alarms.count == 0 && bucket->alarms.capacity > 0) {
-            swap_buckets(bucket, &wheel->spare);
-            keel_array_free(&bucket->alarms);
-        }
-    }
-    sort_due(wheel);
-    wheel->now = now;
-}
-
-// Swaps the two arrays, which cannot fail as a copy could.
-static void make_late_due(KeelWheel *wheel)
-{
-    clear_due(wheel);
-    swap_buckets(&wheel->due, &wheel->late);
-    sift(&wheel->due, INT64_MIN, &wheel->due);
-    sort_due(wheel);
 }
 
 KeelTimer *keel_wheel_next(KeelWheel *wheel)
@@ -166,13 +208,15 @@ KeelTimer *keel_wheel_next(KeelWheel *wheel)
         if (wheel->late.alarms.count == 0) {
             return NULL;
         }
-        make_late_due(wheel);
+        hand_over(wheel, &wheel->late);
+        sort_due(wheel);
     }
 }
 
-KeelTicks keel_timer_deadline(const KeelTimer *timer)
+KeelTicks keel_wheel_deadline(const KeelWheel *wheel, const KeelTimer *timer)
 {
-    return timer->bucket->alarms.items[timer->index].deadline;
+    const KeelBucket *bucket = was_handed_over(timer) ? &wheel->due : timer->bucket;
+    return bucket->alarms.items[timer->index].deadline;
 }
 
 void keel_wheel_free(KeelWheel *wheel)

@@ -57,6 +57,6 @@ static inline KeelTimer *keel_wheel_ahead(const KeelWheel *wheel, size_t distanc
 }
 
 // The deadline of a timer that is set.
-KeelTicks keel_timer_deadline(const KeelTimer *timer);
+KeelTicks keel_wheel_deadline(const KeelWheel *wheel, const KeelTimer *timer);
 
 void keel_wheel_free(KeelWheel *wheel);

@@ -157,6 +157,8 @@ static void play(KeelMemory *memory, uint64_t seed, int rounds)
         }
         for (KeelTimer *timer = earliest(&model); timer; timer = earliest(&model)) {
             assert_ptr_equal(keel_wheel_next(&model.wheel), timer);
+            assert_int_equal(keel_wheel_deadline(&model.wheel, timer),
+                             model.deadlines[timer - model.timers]);
             cancel(&model, timer - model.timers);
             change_one(memory, &model, &random);
         }
@@ -199,6 +201,28 @@ static void a_deadline_that_has_passed_comes_after_those_that_are_due(void **sta
     keel_wheel_free(&wheel);
 }
 
+// The last is set into the bucket that the others have just left, at the first one's index.
+static void a_due_timer_is_told_apart_from_one_a_turn_later(void **state)
+{
+    const KeelTicks later = (KeelTicks)1025 * KEEL_TICKS_PER_FRAME;
+    KeelWheel wheel = {0};
+    KeelTimer timers[4] = {0};
+    for (int i = 0; i < 3; i++) {
+        assert_true(keel_wheel_set(*state, &wheel, &timers[i], KEEL_TICKS_PER_FRAME));
+    }
+    keel_wheel_advance(*state, &wheel, KEEL_TICKS_PER_FRAME);
+    assert_true(keel_wheel_set(*state, &wheel, &timers[3], later));
+    assert_int_equal(keel_wheel_deadline(&wheel, &timers[0]), KEEL_TICKS_PER_FRAME);
+    keel_wheel_cancel(&wheel, &timers[0]);
+    keel_wheel_cancel(&wheel, &timers[2]);
+    assert_ptr_equal(keel_wheel_next(&wheel), &timers[1]);
+    keel_wheel_cancel(&wheel, &timers[1]);
+    assert_null(keel_wheel_next(&wheel));
+    keel_wheel_advance(*state, &wheel, later);
+    assert_ptr_equal(keel_wheel_next(&wheel), &timers[3]);
+    keel_wheel_free(&wheel);
+}
+
 static void cancelled_timers_take_no_room(void **state)
 {
     KeelWheel wheel = {0};
@@ -225,6 +249,7 @@ int main(void)
         MEMORY_TEST(the_wheel_agrees_with_a_plain_list),
         MEMORY_TEST(the_wheel_survives_each_failed_allocation),
         MEMORY_TEST(a_deadline_that_has_passed_comes_after_those_that_are_due),
+        MEMORY_TEST(a_due_timer_is_told_apart_from_one_a_turn_later),
         MEMORY_TEST(cancelled_timers_take_no_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,6 +26,33 @@ function TestTask.test_spawn_runs_up_to_the_first_wait()
   lu.assertEquals(log[2], "later")
 end
 
+function TestTask.test_hundreds_of_timers_come_and_go_with_their_own_callbacks()
+  local timers, beats, callbacks = {}, {}, setmetatable({}, { __mode = "v" })
+  local function start(index)
+    local function beat()
+      beats[index] = beats[index] + 1
+    end
+    beats[index], callbacks[index], timers[index] = 0, beat, task.every(1 / 60, beat)
+  end
+  for index = 1, 600 do
+    start(index)
+  end
+  testing.step()
+  for index = 1, 600, 2 do
+    timers[index]:release()
+  end
+  for index = 601, 1000 do
+    start(index)
+  end
+  collectgarbage()
+  testing.step(2)
+  for index = 1, 1000 do
+    local is_released = index <= 600 and index % 2 == 1
+    lu.assertEquals(beats[index], index > 600 and 2 or is_released and 1 or 3)
+    lu.assertEquals(callbacks[index] == nil, is_released)
+  end
+end
+
 function TestTask.test_a_second_is_sixty_frames()
   for _ = 1, 5 do
     local frame = app.frame()
