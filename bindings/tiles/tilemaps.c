@@ -53,12 +53,12 @@ void named_map_prune(const Runtime *runtime, NamedMap *map)
     }
 }
 
-// Cannot fail: the registry has room for what has just left it.
+// For one that has just been unregistered.
 static void register_as(Entry *entry, KeelHandle id)
 {
     Runtime *runtime = entry->package->runtime;
     entry->id = id;
-    (void)keel_map_put_id(runtime->memory, &runtime->entries, id, entry);
+    keel_map_put_back_id(runtime->memory, &runtime->entries, id, entry);
 }
 
 static void unregister(const Entry *entry)

@@ -7,16 +7,24 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// A large map divides into parts that each grow alone, so that no put moves more than a few of its
+// values: growing all of a million at once would hold up several frames.
 typedef struct KeelMap {
-    struct KeelMapSlot *slots;
+    union {
+        struct KeelMapSlot *slots;
+        struct KeelMap *parts;
+    };
     size_t count;
-    size_t capacity; // zero or a power of two
+    size_t capacity; // zero or a power of two; SIZE_MAX once it has parts
 } KeelMap;
 
 // Putting replaces an earlier value, and is false when out of memory. Removing returns the value.
 void *keel_map_get_id(const KeelMap *map, uint64_t id);
 bool keel_map_put_id(KeelMemory *memory, KeelMap *map, uint64_t id, void *value);
 void *keel_map_remove_id(KeelMap *map, uint64_t id);
+
+// Puts a value that has just been removed, under any id. Without memory it takes the spare room.
+void keel_map_put_back_id(KeelMemory *memory, KeelMap *map, uint64_t id, void *value);
 
 // Puts a new, zeroed block under an id that has no value. NULL when out of memory.
 void *keel_map_allocate_id(KeelMemory *memory, KeelMap *map, uint64_t id, size_t size);

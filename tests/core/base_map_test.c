@@ -98,11 +98,75 @@ static void a_replaced_value_brings_its_own_key(void **state)
     assert_null(keel_map_get(&map, "name", 4));
 }
 
+enum { MANY = 60000 };
+
+static void assert_holds(const KeelMap *map, char *values)
+{
+    size_t count = 0;
+    for (size_t id = 0; id < MANY; id++) {
+        assert_ptr_equal(keel_map_get_id(map, id), values[id] ? &values[id] : NULL);
+        count += (size_t)values[id];
+    }
+    assert_int_equal(map->count, count);
+    char *value = NULL;
+    for (size_t cursor = 0; (value = keel_map_next(map, &cursor)); count--) {
+        assert_int_equal(*value, 1);
+    }
+    assert_int_equal(count, 0);
+}
+
+// Each put fails at every one of its allocations first.
+static void a_large_map_agrees_and_grows_in_small_steps(void **state)
+{
+    static char values[MANY];
+    TestRandom random = {2};
+    KeelMap map = {0};
+    for (size_t step = 0; step < (size_t)4 * MANY; step++) {
+        size_t id = test_random(&random) % MANY;
+        size_t used = keel_memory_used(*state);
+        if (test_random(&random) % 8 == 0) {
+            assert_ptr_equal(keel_map_remove_id(&map, id), values[id] ? &values[id] : NULL);
+            values[id] = 0;
+        }
+        for (long count = 0; step % 5 > 0 && !values[id]; count++) {
+            test_memory_fail_after(count);
+            values[id] = (char)keel_map_put_id(*state, &map, id, &values[id]);
+            assert_true(values[id] != test_memory_has_failed());
+        }
+        assert_true(map.count < 13000 || keel_memory_used(*state) - used <= 16384);
+        if (step % 10000 == 0) {
+            assert_holds(&map, values);
+        }
+    }
+    assert_true(map.count > 40000);
+    assert_holds(&map, values);
+    keel_map_free(&map);
+}
+
+static void a_value_is_put_back_without_memory(void **state)
+{
+    static char value;
+    KeelMap map = {0};
+    for (uint64_t id = 0; id < MANY; id++) {
+        assert_true(keel_map_put_id(*state, &map, MANY, &value));
+        assert_ptr_equal(keel_map_remove_id(&map, MANY), &value);
+        test_memory_fail_after(0);
+        keel_map_put_back_id(*state, &map, id, &value);
+        test_memory_fail_after(-1);
+        assert_ptr_equal(keel_map_get_id(&map, id), &value);
+        assert_true(keel_map_put_id(*state, &map, id + MANY + 1, &value));
+    }
+    assert_int_equal(map.count, 2 * MANY);
+    keel_map_free(&map);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         MEMORY_TEST(a_map_agrees_with_an_array),
         MEMORY_TEST(a_replaced_value_brings_its_own_key),
+        MEMORY_TEST(a_large_map_agrees_and_grows_in_small_steps),
+        MEMORY_TEST(a_value_is_put_back_without_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
