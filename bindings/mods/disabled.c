@@ -1,5 +1,6 @@
 #include "bindings/mods/disabled.h"
 
+#include "core/base/ini_edit.h"
 #include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/settings/spelling.h"
@@ -98,7 +99,8 @@ KeelStatus disabled_mods_set(DisabledMods *list, const KeelPlatform *platform, c
     KeelIni *ini = &list->ini;
     const KeelIniLine *line = last_entry(ini, name);
     const char *value = is_disabled ? "off" : "on";
-    if (keel_ini_set(ini, line ? line->section : "", name, value, strlen(value)) != KEEL_OK) {
+    KeelIniEdit edit = {line ? line->section : "", name, value, strlen(value)};
+    if (keel_ini_edit(ini, &edit, 1) != KEEL_OK) {
         return keel_fail_memory(error);
     }
     KeelBuffer bytes = {.memory = ini->memory};

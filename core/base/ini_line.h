@@ -1,4 +1,4 @@
-// The syntax of one INI line. Only ini.c needs it.
+// The syntax of one INI line. Only ini.c and ini_edit.c need it.
 #pragma once
 
 #include "core/base/ini.h"

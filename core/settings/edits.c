@@ -95,25 +95,47 @@ static void drop_undo(KeelSettings *settings, size_t index)
     keel_array_remove(&settings->history, index);
 }
 
-static void remember(const Edit *edit)
+static KeelUndo *find_undo(const Edit *edit)
 {
-    KeelSettings *settings = edit->setting->block->settings;
-    KeelUndo *history = settings->history.items;
-    for (size_t i = 0; i < settings->history.count; i++) {
-        if (history[i].step == edit->step && history[i].setting == edit->setting) {
-            history[i].target = edit->target < history[i].target ? edit->target : history[i].target;
-            return;
+    const KeelSettings *settings = edit->setting->block->settings;
+    for (size_t i = 0; edit->step <= edit->setting->last_step && i < settings->history.count; i++) {
+        KeelUndo *undo = &settings->history.items[i];
+        if (undo->step == edit->step && undo->setting == edit->setting) {
+            return undo;
         }
     }
-    KeelLayers old = keel_layers_retain(edit->setting->layers);
-    history[settings->history.count++] = (KeelUndo){edit->step, edit->setting, old, edit->target};
+    return NULL;
+}
 
+static void drop_steps_over_limit(KeelSettings *settings)
+{
+    KeelUndo *history = settings->history.items;
     size_t steps = 1;
     for (size_t i = 1; i < settings->history.count; i++) {
         steps += history[i].step != history[i - 1].step;
     }
-    for (uint64_t oldest = history[0].step; steps > KEEL_UNDO_LIMIT && history[0].step == oldest;) {
-        drop_undo(settings, 0);
+    size_t dropped = 0;
+    for (; steps > KEEL_UNDO_LIMIT && history[dropped].step == history[0].step; dropped++) {
+        keel_layers_release(history[dropped].layers);
+    }
+    settings->history.count -= dropped;
+    memmove(history, history + dropped, settings->history.count * sizeof *history);
+}
+
+static void remember(const Edit *edit)
+{
+    KeelUndo *known = find_undo(edit);
+    if (known) {
+        known->target = edit->target < known->target ? edit->target : known->target;
+        return;
+    }
+    KeelSetting *setting = edit->setting;
+    KeelSettings *settings = setting->block->settings;
+    KeelUndo *undo = &settings->history.items[settings->history.count++];
+    *undo = (KeelUndo){edit->step, setting, keel_layers_retain(setting->layers), edit->target};
+    setting->last_step = edit->step > setting->last_step ? edit->step : setting->last_step;
+    if (settings->history.count > 1 && undo[-1].step != undo->step) {
+        drop_steps_over_limit(settings);
     }
 }
 
@@ -324,8 +346,11 @@ bool keel_settings_next_change(KeelSettings *settings, KeelSettingChange *change
     if (settings->changes.count == 0) {
         return false;
     }
-    *change = settings->changes.items[0];
-    keel_array_remove(&settings->changes, 0);
+    *change = settings->changes.items[settings->announced_count++];
+    if (settings->announced_count == settings->changes.count) {
+        settings->announced_count = 0;
+        settings->changes.count = 0;
+    }
     return true;
 }
 

@@ -12,7 +12,6 @@ enum { STRAY_LINE_LIMIT = 20 }; // warnings, in case the file is something else 
 typedef struct Reading {
     KeelLayers layers; // owned
     size_t line;       // the number of its last entry in the file at hand, or 0
-    const KeelStoreEdit *edit;
 } Reading;
 
 static void warn(const KeelStore *store, size_t line, const char *message)
@@ -76,36 +75,24 @@ static void report_typo(const KeelBlock *block, const KeelStore *store, size_t n
 
 static void find_lines(const KeelBlock *block, const KeelStore *store, Reading *readings)
 {
-    for (size_t i = 0; i < store->ini.lines.count; i++) {
-        const KeelIniLine *line = &store->ini.lines.items[i];
-        if (line->kind != KEEL_INI_ENTRY || strcmp(line->section, block->section) != 0) {
+    const KeelIniLine *line = keel_ini_section(&store->ini, block->section);
+    for (; line; line = line->next_in_section) {
+        if (line->kind != KEEL_INI_ENTRY) {
             continue;
         }
+        size_t number = (size_t)(line - store->ini.lines.items) + 1;
         KeelSetting *setting = keel_map_get(&block->items_by_key, line->key, strlen(line->key));
         if (!setting) {
-            report_typo(block, store, i + 1);
+            report_typo(block, store, number);
             continue;
         }
         Reading *reading = &readings[keel_setting_index(setting)];
         if (reading->line != 0) {
             KeelError note;
-            keel_error_set(&note, "%s is set again on line %zu, which counts", line->name, i + 1);
+            keel_error_set(&note, "%s is set again on line %zu, which counts", line->name, number);
             warn(store, reading->line, note.message);
         }
-        reading->line = i + 1;
-    }
-}
-
-static void find_edits(const KeelBlock *block, const KeelStore *store, Reading *readings)
-{
-    for (size_t i = 0; i < store->edits.count; i++) {
-        const KeelStoreEdit *edit = &store->edits.items[i];
-        const KeelString *key = edit->key.string;
-        size_t index = 0;
-        if (keel_value_equal(edit->section, block->schema->name) &&
-            keel_schema_find_field(block->schema, key->bytes, key->size, &index, NULL) == KEEL_OK) {
-            readings[index].edit = edit;
-        }
+        reading->line = number;
     }
 }
 
@@ -130,12 +117,15 @@ static KeelStatus read_text(const KeelSetting *setting, const char *text, size_t
 static bool read_entry(const KeelSetting *setting, KeelLayer layer, Reading *reading)
 {
     const KeelStore *store = &setting->block->settings->stores[layer];
+    const KeelStoreEdit *edit =
+        keel_store_find_edit(store, (KeelStoreEdit){.section = setting->block->schema->name,
+                                                    .key = setting->field->name});
     KeelStatus status = KEEL_OK;
     KeelError error;
-    if (reading->edit && reading->edit->text.type == KEEL_STRING) {
-        const KeelString *text = reading->edit->text.string;
+    if (edit && edit->text.type == KEEL_STRING) {
+        const KeelString *text = edit->text.string;
         status = read_text(setting, text->bytes, text->size, layer, &reading->layers, NULL);
-    } else if (!reading->edit && reading->line != 0) {
+    } else if (!edit && reading->line != 0) {
         const KeelIniLine *line = &store->ini.lines.items[reading->line - 1];
         status = read_text(setting, line->value, line->value_size, layer, &reading->layers, &error);
         if (status != KEEL_OK && status != KEEL_NO_MEMORY) {
@@ -144,7 +134,6 @@ static bool read_entry(const KeelSetting *setting, KeelLayer layer, Reading *rea
         }
     }
     reading->line = 0;
-    reading->edit = NULL;
     return status != KEEL_NO_MEMORY;
 }
 
@@ -152,7 +141,6 @@ static bool read_file_layer(const KeelBlock *block, KeelLayer layer, Reading *re
 {
     const KeelStore *store = &block->settings->stores[layer];
     find_lines(block, store, readings);
-    find_edits(block, store, readings);
     for (size_t i = 0; i < block->schema->field_count; i++) {
         if (!read_entry(&block->items[i], layer, &readings[i])) {
             return false;

@@ -67,7 +67,7 @@ void keel_settings_free(KeelSettings *settings)
     while (settings->blocks.first) {
         keel_settings_remove(keel_settings_next(settings, NULL));
     }
-    for (size_t i = 0; i < settings->changes.count; i++) {
+    for (size_t i = settings->announced_count; i < settings->changes.count; i++) {
         keel_setting_change_release(settings->changes.items[i]);
     }
     for (size_t layer = 0; layer < KEEL_FILE_LAYER_COUNT; layer++) {

@@ -61,8 +61,9 @@ typedef struct KeelSettings {
     KeelValue server_texts; // see server_layer.h; a table by "PACKAGE:BLOCK.KEY", or nil
 
     KeelList written;                      // settings whose writes are not yet committed
-    KEEL_ARRAY(KeelSettingChange) changes; // not yet announced, oldest first
-    KEEL_ARRAY(KeelUndo) history;          // oldest first
+    KEEL_ARRAY(KeelSettingChange) changes; // oldest first
+    size_t announced_count;       // those at the start of `changes`, which have been handed out
+    KEEL_ARRAY(KeelUndo) history; // oldest first
     uint64_t last_step;
 
     // The caller sets this while it announces a change, so that what listeners do in answer is

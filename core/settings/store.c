@@ -1,6 +1,7 @@
 #include "core/settings/store.h"
 
 #include "core/base/hash.h"
+#include "core/base/ini_edit.h"
 #include "core/value/table.h"
 
 static KeelStatus read_bytes(const KeelStore *store, KeelBuffer *bytes, KeelError *error)
@@ -89,7 +90,7 @@ static bool place_edits(KeelStore *store)
     return true;
 }
 
-static KeelStoreEdit *find_edit(const KeelStore *store, KeelStoreEdit like)
+KeelStoreEdit *keel_store_find_edit(const KeelStore *store, KeelStoreEdit like)
 {
     for (size_t i = earliest_place(store, like); i < store->edits.count; i++) {
         KeelStoreEdit *edit = &store->edits.items[i];
@@ -116,7 +117,7 @@ bool keel_store_reserve(KeelStore *store)
 
 void keel_store_edit(KeelStore *store, KeelStoreEdit edit)
 {
-    KeelStoreEdit *place = find_edit(store, edit);
+    KeelStoreEdit *place = keel_store_find_edit(store, edit);
     if (place) {
         release_edit(*place);
     } else {
@@ -134,17 +135,33 @@ static bool has_unsaved(const KeelStore *store)
 
 static bool must_wait(KeelStoreEdit edit, const KeelStore *below)
 {
-    return edit.text.type == KEEL_NIL && below && has_unsaved(below) && find_edit(below, edit);
+    return edit.text.type == KEEL_NIL && below && has_unsaved(below) &&
+           keel_store_find_edit(below, edit);
 }
 
-static KeelStatus apply_edit(KeelIni *ini, KeelStoreEdit edit)
+static KeelIniEdit ini_edit_of(KeelStoreEdit edit)
 {
-    const char *section = edit.section.string->bytes;
-    const char *key = edit.key.string->bytes;
-    if (edit.text.type == KEEL_NIL) {
-        return keel_ini_remove(ini, section, key);
+    const KeelString *text = edit.text.type == KEEL_NIL ? NULL : edit.text.string;
+    return (KeelIniEdit){edit.section.string->bytes, edit.key.string->bytes,
+                         text ? text->bytes : NULL, text ? text->size : 0};
+}
+
+static KeelStatus apply_edits(const KeelStore *store, const KeelStore *below, KeelIni *ini,
+                              KeelError *error)
+{
+    KeelIniEdit *edits = keel_allocate(store->memory, store->edits.count * sizeof *edits);
+    if (!edits) {
+        return keel_fail_memory(error);
     }
-    return keel_ini_set(ini, section, key, edit.text.string->bytes, edit.text.string->size);
+    size_t count = 0;
+    for (size_t i = 0; i < store->edits.count; i++) {
+        if (!must_wait(store->edits.items[i], below)) {
+            edits[count++] = ini_edit_of(store->edits.items[i]);
+        }
+    }
+    KeelStatus status = keel_ini_edit(ini, edits, count);
+    keel_free(edits);
+    return status == KEEL_OK ? KEEL_OK : keel_fail_memory(error);
 }
 
 static KeelStatus write_if_changed(const KeelStore *store, const KeelIni *ini,
@@ -191,11 +208,8 @@ KeelStatus keel_store_save(KeelStore *store, const KeelStore *below, KeelError *
     KeelBuffer old = {.memory = store->memory};
     KeelIni ini = {0};
     KeelStatus status = read_ini(store, &old, &ini, error);
-    for (size_t i = 0; status == KEEL_OK && i < store->edits.count; i++) {
-        KeelStoreEdit edit = store->edits.items[i];
-        if (!must_wait(edit, below) && apply_edit(&ini, edit) != KEEL_OK) {
-            status = keel_fail_memory(error);
-        }
+    if (status == KEEL_OK) {
+        status = apply_edits(store, below, &ini, error);
     }
     if (status == KEEL_OK) {
         status = write_if_changed(store, &ini, &old, error);

@@ -38,6 +38,9 @@ KeelStatus keel_store_read(KeelStore *store, KeelError *error);
 bool keel_store_reserve(KeelStore *store);
 void keel_store_edit(KeelStore *store, KeelStoreEdit edit);
 
+// The unsaved edit with the same section and key, or NULL.
+KeelStoreEdit *keel_store_find_edit(const KeelStore *store, KeelStoreEdit like);
+
 // Edits stay until they are saved. A key is not removed while `below` (which may be NULL) has yet
 // to save what takes its place.
 KeelStatus keel_store_save(KeelStore *store, const KeelStore *below, KeelError *error);

@@ -1,4 +1,4 @@
-#include "core/base/ini.h"
+#include "core/base/ini_edit.h"
 #include "tests/core/support/test.h"
 
 static KeelIni parse(KeelMemory *memory, const char *text)
@@ -34,6 +34,12 @@ static const KeelIniLine *find(const KeelIni *ini, const char *section, const ch
         }
     }
     return NULL;
+}
+
+static KeelStatus set(KeelIni *ini, const char *section, const char *key, const char *value,
+                      size_t size)
+{
+    return keel_ini_edit(ini, &(KeelIniEdit){section, key, value, size}, 1);
 }
 
 static void values_read_as_meant(void **state)
@@ -94,15 +100,106 @@ static void edits_leave_the_rest_alone(void **state)
 {
     KeelIni ini = parse(*state, "; top\r\n[A]\r\n  X=1 ; one\r\n  y = 2 # two\r\n\r\n"
                                 "; about b\r\n[b]\r\nz = 'same'\r\nw = 1\r\nw = 2");
-    assert_int_equal(keel_ini_set(&ini, "a", "x", "5", 1), KEEL_OK);
-    assert_int_equal(keel_ini_set(&ini, "a", "new", "", 0), KEEL_OK);
-    assert_int_equal(keel_ini_set(&ini, "b", "z", "same", 4), KEEL_OK);
-    assert_int_equal(keel_ini_set(&ini, "C", "k", " v", 2), KEEL_OK);
-    assert_int_equal(keel_ini_remove(&ini, "a", "Y"), KEEL_OK);
-    assert_int_equal(keel_ini_remove(&ini, "b", "w"), KEEL_OK);
+    const KeelIniEdit edits[] = {
+        {"a", "x", "5", 1},  {"a", "new", "", 0}, {"b", "z", "same", 4},  {"C", "k", " v", 2},
+        {"a", "Y", NULL, 0}, {"b", "w", NULL, 0}, {"d", "gone", NULL, 0},
+    };
+    assert_int_equal(keel_ini_edit(&ini, edits, KEEL_COUNT(edits)), KEEL_OK);
     assert_text(&ini, "; top\r\n[A]\r\n  X=5 ; one\r\n  # two\r\n  new = \"\"\r\n\r\n"
                       "; about b\r\n[b]\r\nz = 'same'\r\n\r\n[C]\r\nk = \" v\"\r\n");
     keel_ini_free(&ini);
+}
+
+static void entries_above_all_sections_find_their_place(void **state)
+{
+    static const char *const CASES[][2] = {
+        {"", "k = v\n"},
+        {"; about\r\n; this", "; about\r\n; this\r\nk = v\r\n"},
+        {"; about a\n[a]\n", "k = v\n; about a\n[a]\n"},
+        {"  x = 1\n\n[a]\nk = 2", "  x = 1\n  k = v\n\n[a]\nk = 2"},
+    };
+    for (size_t i = 0; i < KEEL_COUNT(CASES); i++) {
+        KeelIni ini = parse(*state, CASES[i][0]);
+        assert_int_equal(set(&ini, "", "k", "v", 1), KEEL_OK);
+        assert_text(&ini, CASES[i][1]);
+        keel_ini_free(&ini);
+    }
+}
+
+enum { NAME_COUNT = 4 };
+
+static const char *const SECTIONS[][NAME_COUNT] = {{"", "a", "b", "c"}, {"", "A", "B", "C"}};
+static const char *const KEYS[][NAME_COUNT] = {{"w", "x", "y", "z"}, {"W", "X", "Y", "Z"}};
+static const char *const VALUES[] = {NULL, "1", "two words", " ; "};
+
+// Sections and keys repeat. Returns the number of comments.
+static size_t write_random_file(TestRandom *random, KeelBuffer *out,
+                                const char *model[][NAME_COUNT])
+{
+    size_t section = 0;
+    size_t comments = 0;
+    for (int64_t lines = test_random_between(random, 0, 12); lines > 0; lines--) {
+        size_t name = test_random(random) % NAME_COUNT;
+        size_t spelling = test_random(random) % 2;
+        if (name > 0 && test_random(random) % 3 == 0) {
+            section = name;
+            keel_buffer_format(out, "[%s]", SECTIONS[spelling][name]);
+        } else {
+            model[section][name] = VALUES[1 + test_random(random) % 2];
+            keel_buffer_format(out, "%s = %s", KEYS[spelling][name], model[section][name]);
+        }
+        bool has_comment = test_random(random) % 2;
+        comments += has_comment;
+        keel_buffer_format(out, "%s%s", has_comment ? " ; note" : "", lines > 1 ? "\n" : "");
+    }
+    return comments;
+}
+
+static void assert_holds(const KeelIni *ini, const char *model[][NAME_COUNT], size_t comments)
+{
+    for (size_t section = 0; section < NAME_COUNT; section++) {
+        const char *values[NAME_COUNT] = {0};
+        const KeelIniLine *line = keel_ini_section(ini, SECTIONS[0][section]);
+        for (; line; line = line->next_in_section) {
+            if (line->kind == KEEL_INI_ENTRY) {
+                values[line->key[0] - 'w'] = line->value;
+            }
+        }
+        for (size_t key = 0; key < NAME_COUNT; key++) {
+            assert_string_equal(values[key] ? values[key] : "none",
+                                model[section][key] ? model[section][key] : "none");
+        }
+    }
+    for (size_t i = 0; i < ini->lines.count; i++) {
+        comments -= strstr(ini->lines.items[i].text, "; note") != NULL;
+    }
+    assert_int_equal(comments, 0);
+}
+
+static void edits_agree_with_a_table(void **state)
+{
+    TestRandom random = {3};
+    for (int round = 0; round < 3000; round++) {
+        const char *model[NAME_COUNT][NAME_COUNT] = {0};
+        KeelBuffer file = {.memory = *state};
+        size_t comments = write_random_file(&random, &file, model);
+        KeelIni ini = parse(*state, keel_buffer_text(&file));
+        assert_holds(&ini, model, comments);
+        KeelIniEdit edits[10];
+        size_t count = test_random(&random) % (KEEL_COUNT(edits) + 1);
+        for (size_t i = 0; i < count; i++) {
+            size_t section = test_random(&random) % NAME_COUNT;
+            size_t key = test_random(&random) % NAME_COUNT;
+            const char *value = VALUES[test_random(&random) % KEEL_COUNT(VALUES)];
+            model[section][key] = value;
+            edits[i] = (KeelIniEdit){SECTIONS[i % 2][section], KEYS[i % 2][key], value,
+                                     value ? strlen(value) : 0};
+        }
+        assert_int_equal(keel_ini_edit(&ini, edits, count), KEEL_OK);
+        assert_holds(&ini, model, comments);
+        keel_ini_free(&ini);
+        keel_buffer_free(&file);
+    }
 }
 
 static void utf16_stays_utf16(void **state)
@@ -121,7 +218,7 @@ static void utf16_stays_utf16(void **state)
         assert_int_equal(keel_ini_parse(*state, CASES[i].before, CASES[i].size, &ini, NULL),
                          KEEL_OK);
         assert_string_equal(find(&ini, "", "k")->value, "\U0001F600");
-        assert_int_equal(keel_ini_set(&ini, "", "k", "\U0001F601", 4), KEEL_OK);
+        assert_int_equal(set(&ini, "", "k", "\U0001F601", 4), KEEL_OK);
         assert_written(&ini, CASES[i].after, CASES[i].size);
         keel_ini_free(&ini);
     }
@@ -164,8 +261,7 @@ static void any_value_survives_in_any_file(void **state)
         append_nasty(&random, &value, true);
         KeelIni ini = parse(*state, file.bytes);
         assert_text(&ini, file.bytes);
-        assert_int_equal(keel_ini_set(&ini, "s", "key", keel_buffer_text(&value), value.size),
-                         KEEL_OK);
+        assert_int_equal(set(&ini, "s", "key", keel_buffer_text(&value), value.size), KEEL_OK);
         keel_buffer_truncate(&file, 0);
         keel_ini_write(&ini, &file);
         keel_ini_free(&ini);
@@ -192,7 +288,7 @@ static void running_out_of_memory_changes_nothing(void **state)
             test_memory_fail_after(count);
             KeelStatus parsed = keel_ini_parse(*state, TEXT, strlen(TEXT), &ini, NULL);
             KeelStatus status =
-                parsed == KEEL_OK ? keel_ini_set(&ini, PLACES[i][0], PLACES[i][1], "v", 1) : parsed;
+                parsed == KEEL_OK ? set(&ini, PLACES[i][0], PLACES[i][1], "v", 1) : parsed;
             has_failed = test_memory_has_failed();
             test_memory_fail_after(-1);
             assert_int_equal(status, has_failed ? KEEL_NO_MEMORY : KEEL_OK);
@@ -210,6 +306,8 @@ int main(void)
         MEMORY_TEST(values_read_as_meant),
         MEMORY_TEST(lines_keep_their_numbers_and_sections),
         MEMORY_TEST(edits_leave_the_rest_alone),
+        MEMORY_TEST(entries_above_all_sections_find_their_place),
+        MEMORY_TEST(edits_agree_with_a_table),
         MEMORY_TEST(utf16_stays_utf16),
         MEMORY_TEST(what_is_not_text_is_refused),
         MEMORY_TEST(any_value_survives_in_any_file),

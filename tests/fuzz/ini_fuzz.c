@@ -1,5 +1,5 @@
 // An unedited file is written back byte for byte, and a value that is set reads back as itself.
-#include "core/base/ini.h"
+#include "core/base/ini_edit.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { VALUE_LIMIT = 24 };
@@ -41,7 +41,7 @@ static bool holds_value(const KeelIni *ini, const char *value, size_t size)
 
 static void check_edit(KeelIni *ini, const char *value, size_t size)
 {
-    if (keel_ini_set(ini, "a", "k", value, size) != KEEL_OK) {
+    if (keel_ini_edit(ini, &(KeelIniEdit){"a", "k", value, size}, 1) != KEEL_OK) {
         return;
     }
     KeelBuffer written = {.memory = ini->memory};
