@@ -341,7 +341,7 @@ static int l_actor_children(lua_State *L)
 static int l_actor_child(lua_State *L)
 {
     KeelActor *actor = check_actor(L, 1);
-    return push_found(L, keel_actor_child(actor, check_text(L, 2)));
+    return push_found(L, keel_actor_child(world_of(L), actor, check_text(L, 2)));
 }
 
 static int set_flag(lua_State *L, KeelActorFlag flag, bool when)

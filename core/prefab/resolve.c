@@ -106,27 +106,58 @@ static KeelStatus lay_definition(KeelResolver *resolver, KeelTemplate **template
     return status;
 }
 
-// One that is refused is left out as a whole.
-static KeelStatus lay_patch(KeelResolver *resolver, KeelTemplate **template)
+static KeelStatus lay_patch(KeelResolver *resolver, KeelTemplate **template, size_t index)
+{
+    resolver->source = resolver->prefab->patches.items[index];
+    KeelValue flaw = keel_value_retain((*template)->flaw);
+    KeelStatus status = lay_source(resolver, template);
+    if (status == KEEL_OK && !keel_value_equal((*template)->flaw, flaw)) {
+        status = keel_fail(resolver->error, KEEL_INVALID, "%s", keel_text_of((*template)->flaw));
+    }
+    keel_value_release(flaw);
+    return status;
+}
+
+// Lays the patches from `first` to before `end`, all or none. `refused` tells which one failed.
+static KeelStatus lay_run(KeelResolver *resolver, KeelTemplate **template, size_t first, size_t end,
+                          size_t *refused)
 {
     KeelTemplate *patched = keel_template_retain(*template);
-    KeelStatus status = lay_source(resolver, &patched);
-    if (status == KEEL_OK && !keel_value_equal(patched->flaw, (*template)->flaw)) {
-        status = keel_fail(resolver->error, KEEL_INVALID, "%s", keel_text_of(patched->flaw));
-    }
-    if (status == KEEL_OK) {
+    for (size_t i = first; i < end; i++) {
+        KeelStatus status = lay_patch(resolver, &patched, i);
+        if (status != KEEL_OK) {
+            keel_template_release(patched);
+            *refused = i;
+            return status;
+        }
         patched->is_patched = true;
-        keel_template_release(*template);
-        *template = patched;
-        return KEEL_OK;
     }
-    keel_template_release(patched);
-    if (status == KEEL_NO_MEMORY) {
-        return status;
+    keel_template_release(*template);
+    *template = patched;
+    return KEEL_OK;
+}
+
+// One that is refused is left out as a whole. A copy of the template before each would cost more
+// than the patches do, so after a refusal those before it are laid again.
+static KeelStatus lay_patches(KeelResolver *resolver, KeelTemplate **template)
+{
+    size_t count = resolver->prefab->patches.count;
+    for (size_t first = 0; first < count;) {
+        size_t refused = count;
+        KeelStatus status = lay_run(resolver, template, first, count, &refused);
+        if (status == KEEL_OK || status == KEEL_NO_MEMORY) {
+            return status;
+        }
+        keel_prefabs_report(resolver->prefabs, resolver->source, true,
+                            "a patch of %s is left out: %s", keel_text_of(resolver->prefab->name),
+                            resolver->error->message);
+        *resolver->is_explained = false;
+        status = lay_run(resolver, template, first, refused, &refused);
+        if (status != KEEL_OK) {
+            return status;
+        }
+        first = refused + 1;
     }
-    keel_prefabs_report(resolver->prefabs, resolver->source, true, "a patch of %s is left out: %s",
-                        keel_text_of(resolver->prefab->name), resolver->error->message);
-    *resolver->is_explained = false;
     return KEEL_OK;
 }
 
@@ -153,9 +184,8 @@ static KeelStatus resolve(KeelResolver resolver, KeelTemplate **template)
     if (status == KEEL_OK) {
         status = lay_definition(&resolver, &made);
     }
-    for (size_t i = 0; status == KEEL_OK && i < prefab->patches.count; i++) {
-        resolver.source = prefab->patches.items[i];
-        status = lay_patch(&resolver, &made);
+    if (status == KEEL_OK) {
+        status = lay_patches(&resolver, &made);
     }
     if (status != KEEL_OK) {
         keel_template_release(made);

@@ -233,7 +233,40 @@ static bool is_list(KeelValue value)
     return value.type == KEEL_SET || (value.type == KEEL_TABLE && keel_table_is_list(value.node));
 }
 
-// Works on a copy, so that a failure halfway changes nothing.
+// An item may replace another, so it works on a copy, which a failure drops.
+static KeelStatus append_to_set(KeelPlace place, const KeelNode *items, KeelError *error)
+{
+    KeelValue larger;
+    if (keel_value_copy(keel_memory_of(place.node), keel_place_value(place), &larger) != KEEL_OK) {
+        return keel_fail_memory(error);
+    }
+    KeelStatus status = KEEL_OK;
+    KeelPair item;
+    for (size_t cursor = 0; status == KEEL_OK && keel_node_next(items, &cursor, &item);) {
+        status = keel_set_take(larger.node, keel_value_retain(item.value), error);
+    }
+    if (status == KEEL_OK) {
+        status = write_place(place, larger, error);
+    }
+    keel_value_release(larger);
+    return status;
+}
+
+// In place, since many patches may each add to one list. A failure takes the new items out again.
+static KeelStatus append_to_list(KeelNode *list, const KeelNode *items, KeelError *error)
+{
+    size_t length = keel_table_length(list);
+    KeelStatus status = KEEL_OK;
+    KeelPair item;
+    for (size_t cursor = 0; status == KEEL_OK && keel_node_next(items, &cursor, &item);) {
+        status = keel_table_append(list, keel_value_retain(item.value), error);
+    }
+    while (status != KEEL_OK && keel_table_length(list) > length) {
+        keel_table_remove(list, keel_table_length(list));
+    }
+    return status;
+}
+
 static KeelStatus append_items(KeelPlace place, KeelValue items, KeelError *error)
 {
     KeelValue list = keel_place_value(place);
@@ -243,22 +276,8 @@ static KeelStatus append_items(KeelPlace place, KeelValue items, KeelError *erro
     if (!is_list(items)) {
         return keel_fail(error, KEEL_INVALID, "give the new items as a list, as in { item }");
     }
-    KeelValue longer;
-    if (keel_value_copy(keel_memory_of(place.node), list, &longer) != KEEL_OK) {
-        return keel_fail_memory(error);
-    }
-    KeelStatus status = KEEL_OK;
-    KeelPair item;
-    for (size_t cursor = 0; status == KEEL_OK && keel_node_next(items.node, &cursor, &item);) {
-        keel_value_retain(item.value);
-        status = list.type == KEEL_SET ? keel_set_take(longer.node, item.value, error)
-                                       : keel_table_append(longer.node, item.value, error);
-    }
-    if (status == KEEL_OK) {
-        status = write_place(place, longer, error);
-    }
-    keel_value_release(longer);
-    return status;
+    return list.type == KEEL_SET ? append_to_set(place, items.node, error)
+                                 : append_to_list(list.node, items.node, error);
 }
 
 KeelStatus keel_patch_append(KeelNode *root, const char *path, KeelValue items, KeelError *error)

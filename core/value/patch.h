@@ -38,7 +38,8 @@ KeelStatus keel_patch_set(KeelNode *root, KeelOverrides *overrides, const char *
 KeelStatus keel_patch_get(const KeelNode *root, const char *path, KeelValue *value,
                           KeelError *error);
 
-// Adds copies of the list `items` to the end of the list, or to the set, at a path.
+// Adds copies of the list `items` to the end of the list, or to the set, at a path: all or
+// none. It is for a base, whose marks do not count.
 KeelStatus keel_patch_append(KeelNode *root, const char *path, KeelValue items, KeelError *error);
 
 typedef enum KeelPatchScope {

@@ -32,26 +32,52 @@ KeelActor *keel_actor_walk(const KeelActor *root, const KeelActor *actor)
     return next;
 }
 
-static KeelActor *follow_step(const KeelActor *actor, const char *step, size_t size)
+static KeelActor *first_among_children(const KeelActor *parent, const KeelList *bearers)
 {
-    if (size == 2 && memcmp(step, "..", size) == 0) {
-        return keel_actor_parent(actor);
-    }
-    KeelActor *child = keel_actor_first_child(actor);
-    for (; child; child = keel_actor_next_sibling(child)) {
-        const char *name = child->flags & KEEL_ACTOR_ABSENT ? NULL : keel_actor_name(child);
-        if (name && strncmp(name, step, size) == 0 && name[size] == '\0') {
-            break;
-        }
+    KeelActor *child = keel_actor_first_child(parent);
+    while (child && (child->extras->in_name.list != bearers || child->flags & KEEL_ACTOR_ABSENT)) {
+        child = keel_actor_next_sibling(child);
     }
     return child;
 }
 
-KeelActor *keel_actor_child(KeelActor *actor, const char *path)
+// Only the order of the children can decide between two of them.
+static KeelActor *first_among_bearers(const KeelActor *parent, const KeelList *bearers)
+{
+    KeelActor *found = NULL;
+    for (KeelLink *link = bearers->first; link; link = link->next) {
+        const KeelActorExtras *bearer = KEEL_CONTAINER(link, KeelActorExtras, in_name);
+        if (bearer->parent != parent || bearer->actor->flags & KEEL_ACTOR_ABSENT) {
+            continue;
+        }
+        if (found) {
+            return first_among_children(parent, bearers);
+        }
+        found = bearer->actor;
+    }
+    return found;
+}
+
+// It searches the shorter list: a level has many children, and a common name many bearers.
+static KeelActor *follow_step(const KeelWorld *world, const KeelActor *actor, const char *step,
+                              size_t size)
+{
+    if (size == 2 && memcmp(step, "..", size) == 0) {
+        return keel_actor_parent(actor);
+    }
+    const KeelList *bearers = keel_world_bearers(world, step, size);
+    if (!bearers || !actor->extras) {
+        return NULL;
+    }
+    return bearers->count < actor->extras->children.count ? first_among_bearers(actor, bearers)
+                                                          : first_among_children(actor, bearers);
+}
+
+KeelActor *keel_actor_child(const KeelWorld *world, KeelActor *actor, const char *path)
 {
     while (actor && *path) {
         size_t size = strcspn(path, "/");
-        actor = size == 1 && *path == '.' ? actor : follow_step(actor, path, size);
+        actor = size == 1 && *path == '.' ? actor : follow_step(world, actor, path, size);
         path += size + (path[size] == '/');
     }
     return actor;

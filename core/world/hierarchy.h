@@ -21,7 +21,7 @@ KeelActor *keel_actor_next_sibling(const KeelActor *actor);
 KeelActor *keel_actor_walk(const KeelActor *root, const KeelActor *actor);
 
 // Follows names joined by "/", where ".." is the parent. Inactive children are found too.
-KeelActor *keel_actor_child(KeelActor *actor, const char *path);
+KeelActor *keel_actor_child(const KeelWorld *world, KeelActor *actor, const char *path);
 
 static inline KeelVec3 keel_actor_position(const KeelWorld *world, const KeelActor *actor)
 {

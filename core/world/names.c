@@ -73,10 +73,16 @@ const char *keel_actor_name(const KeelActor *actor)
     return actor->extras && actor->extras->name ? actor->extras->name->text : NULL;
 }
 
+const KeelList *keel_world_bearers(const KeelWorld *world, const char *name, size_t size)
+{
+    const KeelName *shared = keel_map_get(&world->names, name, size);
+    return shared ? &shared->bearers : NULL;
+}
+
 KeelActor *keel_world_find(const KeelWorld *world, const char *name)
 {
-    const KeelName *shared = keel_map_get(&world->names, name, strlen(name));
-    for (KeelLink *link = shared ? shared->bearers.first : NULL; link; link = link->next) {
+    const KeelList *bearers = keel_world_bearers(world, name, strlen(name));
+    for (KeelLink *link = bearers ? bearers->first : NULL; link; link = link->next) {
         KeelActor *actor = KEEL_CONTAINER(link, KeelActorExtras, in_name)->actor;
         if (keel_actor_is_listed(actor)) {
             return actor;

@@ -9,6 +9,9 @@ KeelStatus keel_actor_set_name(KeelWorld *world, KeelActor *actor, const char *n
 // NULL if it has none.
 const char *keel_actor_name(const KeelActor *actor);
 
+// All that have the name, as their extras by `in_name`, or NULL for none.
+const KeelList *keel_world_bearers(const KeelWorld *world, const char *name, size_t size);
+
 // The listed actor that has had the name longest, or NULL.
 KeelActor *keel_world_find(const KeelWorld *world, const char *name);
 

@@ -85,4 +85,21 @@ function test_a_bad_patch_is_reported_and_spares_the_prefab()
   lu.assertStrContains(result.stderr, "main:a > main:a")
 end
 
+function test_good_patches_count_once_each_among_bad_ones()
+  local result = support.run_script [[
+    keel.world.component { name = "Loot", fields = { { "items", {}, type = "table" } } }
+    keel.prefab.define("a", { components = { Loot = {} } })
+    for index = 1, 9 do
+      local is_bad = index == 1 or index == 4 or index == 5 or index == 9
+      keel.prefab.patch("a", {
+        append = { ["Loot.items"] = { index } },
+        tags = { "Patch" .. index },
+        children = { ["x" .. index] = { prefab = is_bad and "a" or nil } },
+      })
+    end
+    local actor = keel.world.spawn "a"
+    print(table.concat(actor:get("Loot").items), #actor:tags(), #actor:children())]]
+  lu.assertEquals({ result.status, result.stdout }, { 1, "23678\t5\t5\n" })
+end
+
 support.main()

@@ -93,7 +93,7 @@ static KeelActor *spawn_room(Machine *server)
     KeelActorIds ids = {0};
     assert_int_equal(keel_spawn(&server->prefabs, spawn, &ids, NULL), KEEL_OK);
     KeelActor *room = keel_world_actor(&server->world, ids.items[0]);
-    KeelActor *chest = keel_actor_child(room, "chest");
+    KeelActor *chest = keel_actor_child(&server->world, room, "chest");
     KeelNode *data = room->components->data.node;
     assert_int_equal(keel_struct_set(data, RIVAL, keel_reference(chest->id), NULL), KEEL_OK);
     assert_true(keel_component_keep_given(&server->world, room->components));
@@ -152,7 +152,7 @@ static void a_spawn_brings_the_actor_and_its_parts_as_given(void **state)
     KeelActor *room = spawn_room(&server);
     tell(&server, &client, room, &(KeelAudience){0});
     KeelActor *replica = replica_of(&client, room);
-    const KeelActor *chest = keel_actor_child(replica, "chest");
+    const KeelActor *chest = keel_actor_child(&client.world, replica, "chest");
     const KeelNode *data = replica->components->data.node;
     assert_int_equal(client.world.actors.count, 3);
     assert_string_equal(keel_actor_name(replica), "hall");

@@ -216,10 +216,33 @@ static void rebases_onto_a_newer_schema(void **state)
     keel_schemas_free(&schemas);
 }
 
+static void an_append_adds_all_or_nothing(void **state)
+{
+    KeelSchemas schemas = {0};
+    KeelSchema *schema = test_schema(*state, &schemas, "Bag", NULL, "{{'items',{1}}}");
+    KeelValue bag;
+    assert_int_equal(keel_struct_new(*state, schema, &bag), KEEL_OK);
+    KeelValue items = test_value(*state, "{{2},{3},{4}}");
+    for (long count = 0;; count++) {
+        test_memory_fail_after(count);
+        KeelStatus status = keel_patch_append(bag.node, "items", items, NULL);
+        test_memory_fail_after(-1);
+        if (status == KEEL_OK) {
+            break;
+        }
+        test_assert_described(bag, "test:Bag { items = { 1 } }");
+    }
+    test_assert_described(bag, "test:Bag { items = { 1, { 2 }, { 3 }, { 4 } } }");
+    keel_value_release(items);
+    keel_value_release(bag);
+    keel_schemas_free(&schemas);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         MEMORY_TEST(follows_a_model),
+        MEMORY_TEST(an_append_adds_all_or_nothing),
         MEMORY_TEST(rebases_onto_a_newer_schema),
         MEMORY_TEST(names_the_step_and_takes_resized_lists_whole),
     };

@@ -198,13 +198,14 @@ static void following_goes_on_after_a_lack_of_memory(void **state)
         has_failed = test_memory_has_failed();
         test_memory_fail_after(-1);
         assert_int_equal(status == KEEL_OK ? status : follow(&scene), KEEL_OK);
-        test_assert_described(keel_actor_child(root, "b")->components->data,
+        test_assert_described(keel_actor_child(&scene.world, root, "b")->components->data,
                               "test:Loot { gold = 8 }");
-        test_assert_described(keel_actor_child(root, "c")->components->data,
+        test_assert_described(keel_actor_child(&scene.world, root, "c")->components->data,
                               "test:Loot { gold = 2 }");
         KeelValue difference;
         assert_int_equal(keel_difference_take(&scene.prefabs, scene.memory,
-                                              keel_actor_child(root, "c"), true, &difference, NULL),
+                                              keel_actor_child(&scene.world, root, "c"), true,
+                                              &difference, NULL),
                          KEEL_OK);
         test_assert_described(difference, "{ prefab = \"test:room/c\" }");
         keel_value_release(difference);

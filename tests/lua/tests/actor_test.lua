@@ -57,6 +57,23 @@ function TestActor.test_velocities_add_up_and_stop_in_a_pause()
   assert_near({ walker:position() }, { 6, 3, 0 })
 end
 
+function TestActor.test_a_child_is_the_first_of_its_name_among_few_or_many()
+  math.randomseed(1)
+  local parents, actors = { world.spawn {}, world.spawn {}, world.spawn {} }, {}
+  for index = 1, 40 do
+    actors[index] = world.spawn { name = "n" .. math.min(math.random(16), 10) }
+  end
+  for _ = 1, 300 do
+    actors[math.random(#actors)]:attach(parents[math.min(math.random(6), 3)])
+    local parent, name = parents[math.random(3)], "n" .. math.random(11)
+    local first
+    for _, child in ipairs(parent:children()) do
+      first = first or (child.name == name and child or nil)
+    end
+    lu.assertEquals(parent:child(name), first)
+  end
+end
+
 function TestActor.test_names_tags_and_paths()
   local room = world.spawn { name = "room", children = { b = { children = { c = {} } }, a = {} } }
   local twin = world.spawn { name = "room", tags = { "Team.Red", "Team.Blue" } }
