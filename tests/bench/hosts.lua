@@ -58,12 +58,12 @@ function hosts.keel(folder, side, code)
   return side.env and { "env", side.env, table.unpack(command) } or command
 end
 
--- A mod of an empty game, with the default limits.
-function hosts.mod(folder, _, code)
+-- A mod of an empty game, which has limits.
+function hosts.mod(folder, side, code)
   system.write(folder .. "/mod.ini", "name = bench\nversion = 1.0\n")
   system.write(folder .. "/init.lua", code)
   system.write(folder .. "/game/main.lua", "")
-  return { KEEL, "run", folder .. "/game/main.lua", "--mod", folder }
+  return { KEEL, "run", folder .. "/game/main.lua", "--mod", folder, table.unpack(side.flags or {}) }
 end
 
 -- The one test of a game, for a workload that needs clients. They run the workload's `define` too.

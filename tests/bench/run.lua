@@ -1,5 +1,5 @@
 -- `make bench`: runs Keel and a peer in turn on each workload, or on those named as arguments,
--- and prints the median ratio of their times. With GROWTH set, it runs Keel at two sizes instead.
+-- and prints the median ratio of their times. With GROWTH set, it runs them at two sizes instead.
 -- docs/performance.md describes the method.
 package.path = "tests/bench/?.lua;" .. package.path
 
@@ -49,6 +49,13 @@ local function time_process(command)
   return { seconds = seconds, checksum = "none", frame = 0 }
 end
 
+local function check_checksums(name, role, ours, theirs)
+  if ours.checksum ~= theirs.checksum then
+    local message = "%s: Keel's checksum is %s, the %s's %s"
+    error(message:format(name, ours.checksum, role, theirs.checksum), 0)
+  end
+end
+
 -- Returns a list of reports for each role.
 local function run_rounds(name, workload, roles)
   local sample = workload.keel.run and read_report or time_process
@@ -59,10 +66,7 @@ local function run_rounds(name, workload, roles)
   for round = 1, ROUNDS do
     for _, role in ipairs(roles) do
       reports[role][round] = sample(commands[role])
-      local ours, theirs = reports.keel[round].checksum, reports[role][round].checksum
-      if ours ~= theirs then
-        error(("%s: Keel's checksum is %s, the %s's %s"):format(name, ours, role, theirs), 0)
-      end
+      check_checksums(name, role, reports.keel[round], reports[role][round])
     end
   end
   return reports
@@ -172,23 +176,37 @@ local function speed_rows(name, workload)
   return workload.peer and peer_rows(name, workload) or { lone_row(name, workload) }
 end
 
--- Keel alone, at the usual size and at ten times that, in turn.
-local function growth_rows(name, workload)
-  local small_command = set_up(name, "keel", workload.keel)
-  local large_command = set_up(name, "keel", workload.keel, SCALE)
+-- One side at the usual size and at ten times that, in turn. Returns its growth and both reports.
+local function grow(name, workload, role)
+  local small_command = set_up(name, role, workload[role])
+  local large_command = set_up(name, role, workload[role], SCALE)
   local small, large = {}, {}
   for round = 1, GROWTH_ROUNDS do
     small[round] = read_report(small_command)
     large[round] = read_report(large_command)
   end
-  local growth = ratio_of(large, small) * (workload.grows == "each" and SCALE or 1)
+  return ratio_of(large, small) * (workload.grows == "each" and SCALE or 1), small, large
+end
+
+-- The peer shows what the machine's caches add to any program's growth.
+local function peer_growth_cells(name, workload, ours)
+  if not workload.peer then
+    return "", ""
+  end
+  local growth, _, theirs = grow(name, workload, "peer")
+  check_checksums(name, "peer", ours[1], theirs[1])
+  return ("%.1f×"):format(growth), ("%.2f×"):format((ratio_of(theirs, ours)))
+end
+
+local function growth_rows(name, workload)
+  local growth, small, large = grow(name, workload, "keel")
   return {
     {
       title_of(name, workload),
       time_cell(small, "seconds"),
       time_cell(large, "seconds"),
       verdict(("%.1f×"):format(growth), growth <= MOST_GROWTH),
-      time_cell(large, "frame"),
+      peer_growth_cells(name, workload, large),
     },
   }
 end
@@ -237,7 +255,8 @@ local SPEED_HEADINGS = {
   "Aim",
   "Longest frame",
 }
-local GROWTH_HEADINGS = { "Workload", "Keel", "At ten times the size", "Growth", "Longest frame" }
+local GROWTH_HEADINGS =
+  { "Workload", "Keel", "At ten times the size", "Growth", "Peer's growth", "Ratio at that size" }
 
 local is_growth = (os.getenv "GROWTH" or "") ~= ""
 local rows = { is_growth and GROWTH_HEADINGS or SPEED_HEADINGS }

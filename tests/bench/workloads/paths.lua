@@ -1,7 +1,8 @@
 -- Paths between random cells of a walled 512 by 512 map, half of them with diagonal steps.
 local measure = require "measure"
 
-local SIDE, WALLS, PATHS = 512, 5000, 40
+local SIDE = math.floor(512 * math.sqrt(measure.scale))
+local WALLS, PATHS = 5000 * measure.scale, 40
 local ROOT_TWO = math.sqrt(2)
 
 -- Cell (x, y) is at y * SIDE + x + 1.
@@ -67,8 +68,9 @@ local function keel_finder(solids)
       map:set((index - 1) % SIDE, math.floor((index - 1) / SIDE), 1)
     end
   end
+  local max_cells = math.min(SIDE * SIDE, 1000000)
   return function(ax, ay, bx, by, diagonal)
-    return map:path(ax, ay, bx, by, { diagonal = diagonal })
+    return map:path(ax, ay, bx, by, { diagonal = diagonal, max_cells = max_cells })
   end
 end
 
@@ -164,6 +166,7 @@ return {
   title = "A path on a 512 by 512 map",
   must_reach = 2,
   aim = 4,
+  grows = "whole",
   keel = {
     host = "keel",
     run = function()

@@ -1,7 +1,8 @@
 -- Rays between random points of a 512 by 512 map of rooms with doorways and scattered walls.
 local measure = require "measure"
 
-local SIDE, ROOM, DOORWAY, SCATTERED, RAYS = 512, 64, 8, 1000, 50000
+local SIDE = math.floor(512 * math.sqrt(measure.scale))
+local ROOM, DOORWAY, SCATTERED, RAYS = 64, 8, 1000 * measure.scale, 50000
 local abs, floor = math.abs, math.floor
 
 local function build_walls(random, add)
@@ -83,6 +84,7 @@ return {
   title = "A ray across a tile map",
   must_reach = 2,
   aim = 3,
+  grows = "each",
   keel = { host = "keel", run = run_keel },
   peer = { host = "luajit", name = "Grid walk on LuaJIT", run = run_peer },
 }

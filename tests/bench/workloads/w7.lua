@@ -2,7 +2,7 @@
 -- replace live ones.
 local measure = require "measure"
 
-local CHUNKS, FRAMES = 872, 1500
+local CHUNKS, FRAMES = 872 * measure.scale, 1500 * measure.scale
 
 local function run(end_frame)
   local random, live = measure.random_source(), {}
@@ -49,6 +49,7 @@ return {
   title = "The worst frame with 100 MiB live",
   must_reach = 10,
   aim = 17,
+  grows = "whole",
   keel = { host = "keel", flags = { "--fast" }, run = run_keel },
   peer = { host = "lua", name = "Lua 5.4's own collector", run = run_lua },
 }
