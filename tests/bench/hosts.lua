@@ -62,8 +62,9 @@ end
 function hosts.mod(folder, side, code)
   system.write(folder .. "/mod.ini", "name = bench\nversion = 1.0\n")
   system.write(folder .. "/init.lua", code)
-  system.write(folder .. "/game/main.lua", "")
-  return { KEEL, "run", folder .. "/game/main.lua", "--mod", folder, table.unpack(side.flags or {}) }
+  local game = folder .. "/game/main.lua"
+  system.write(game, "")
+  return { KEEL, "run", game, "--mod", folder, table.unpack(side.flags or {}) }
 end
 
 -- The one test of a game, for a workload that needs clients. They run the workload's `define` too.
