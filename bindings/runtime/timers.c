@@ -110,7 +110,7 @@ static void prefetch_ahead(const KeelWheel *wheel)
 {
     enum { STRUCT_DISTANCE = 16, CALLBACK_DISTANCE = 8, SMALL_OBJECT_SIZE = 48 };
     const Timed *later = timed_of(keel_wheel_ahead(wheel, STRUCT_DISTANCE));
-    if (later) {
+    if (later) { // perhaps a task, but a prefetch reads nothing
         prefetch_bytes(&later->entry.kind, sizeof(Repeater) - offsetof(Entry, kind));
     }
     const Timed *soon = timed_of(keel_wheel_ahead(wheel, CALLBACK_DISTANCE));

@@ -14,6 +14,7 @@ void shelf_open(lua_State *L, Shelf *shelf)
     lua_rawsetp(L, LUA_REGISTRYINDEX, shelf);
 }
 
+// Making the closure may run finalizers. They leave the shelf alone, since Keel raises within one.
 static void add_page(lua_State *L, Shelf *shelf)
 {
     enum { PAGE_AND_VALUE = 2 };

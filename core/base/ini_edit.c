@@ -55,7 +55,7 @@ static void *open_named(Editor *editor, KeelMap *map, const char *name, size_t o
     return named;
 }
 
-static bool file_edit(Editor *editor, KeelIniEdit edit)
+static bool note_edit(Editor *editor, KeelIniEdit edit)
 {
     Section *section =
         open_named(editor, &editor->sections_by_name, edit.section, offsetof(Section, name));
@@ -249,7 +249,7 @@ static void write_file(Editor *editor)
 static bool write_edited(Editor *editor, const KeelIniEdit *edits, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!file_edit(editor, edits[i])) {
+        if (!note_edit(editor, edits[i])) {
             return false;
         }
     }

@@ -72,7 +72,7 @@ static void store(KeelMap *map, Key key, void *value)
     Slot *slot = probe(table, key);
     if (!slot->value) {
         map->count++;
-        table->count += table != map;
+        table->count += table != map; // an undivided map is its own table
     }
     *slot = (Slot){key, value};
 }

@@ -23,7 +23,7 @@ void *keel_map_get_id(const KeelMap *map, uint64_t id);
 bool keel_map_put_id(KeelMemory *memory, KeelMap *map, uint64_t id, void *value);
 void *keel_map_remove_id(KeelMap *map, uint64_t id);
 
-// Puts a value that has just been removed, under any id. Without memory it takes the spare room.
+// Puts a value that has just been removed, under any id. Out of memory, it takes the spare room.
 void keel_map_put_back_id(KeelMemory *memory, KeelMap *map, uint64_t id, void *value);
 
 // Puts a new, zeroed block under an id that has no value. NULL when out of memory.

@@ -15,7 +15,7 @@ static const Pair NOWHERE = {NAN, NAN};
 typedef bool (*FindHit)(const KeelRayWindow *window, KeelCell *hit);
 typedef Pair (*CastRest)(const KeelTilemap *map, Pair from, Pair to, int64_t columns_seen);
 
-// A window's chunks, by [y][x]. The last two only spare a check.
+// A window's two by two chunks, by [y][x], and a row that it may read but makes no use of.
 typedef const KeelChunk *ChunkTable[3 * 2];
 
 static inline void open_on_table(const KeelTilemap *map, Frame frame, Cell cell, ChunkTable table,
@@ -49,7 +49,8 @@ static inline bool open_on_middle(const KeelTilemap *map, Frame frame, KeelCell 
     return true;
 }
 
-// As a window counts columns, of which there are from 0 to 128. The sum has just that fraction.
+// From 0 to 128 columns in a window's fixed point. Adding the offset leaves a double with just
+// that many bits of fraction, which are then the lowest bits of its mantissa.
 static inline Cell with_fraction(Pair columns)
 {
     const double offset = (double)(INT64_C(1) << (DBL_MANT_DIG - 1 - KEEL_WINDOW_FRACTION_BITS));
@@ -71,7 +72,9 @@ static inline void lay_ray(const Line *line, Cell cell, KeelRayWindow *window)
     window->last_row = left[Y];
     Pair corner = corner_of(cell);
     Pair exits = line->start - corner + swapped(corner + 1 - line->start) * line->slope;
-    Pair soonest = choose((Cell)swapped((Pair)(left == 0)), far, near); // it stays in its last row
+    // A ray never leaves its last row, so that test on Y decides the column, on X.
+    Cell is_in_last_row = (Cell)swapped((Pair)(left == 0));
+    Pair soonest = choose(is_in_last_row, far, near);
     // A cell owns its lower edge, which in a mirror is the far one.
     window->leaving = (with_fraction(lesser(greater(exits, soonest), far)) + line->frame.mirror)[X];
     window->stride = with_fraction(lesser(line->slope, far))[X];

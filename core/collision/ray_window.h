@@ -15,8 +15,8 @@ typedef struct KeelRayWindow {
     const KeelChunk *const *chunks;
     int64_t chunk_step_x;
     int64_t chunk_step_y;
-    // Turns a row of a chunk, by `^`, into its word in `solid`: 64 for each kind of lines before
-    // the ray's, and 63 if the rows are in reverse order.
+    // `row ^ word_key` is the index of a row's word in a chunk's `solid`. The high bits pick the
+    // bitmap that is laid out along the ray, and the low six reverse the order of the rows.
     int64_t word_key;
     int64_t column; // where it starts in the first of them
     int64_t row;

@@ -148,11 +148,12 @@ static KeelStatus lay_patches(KeelResolver *resolver, KeelTemplate **template)
         if (status == KEEL_OK || status == KEEL_NO_MEMORY) {
             return status;
         }
-        keel_prefabs_report(resolver->prefabs, resolver->source, true,
+        keel_prefabs_report(resolver->prefabs, resolver->prefab->patches.items[refused], true,
                             "a patch of %s is left out: %s", keel_text_of(resolver->prefab->name),
                             resolver->error->message);
         *resolver->is_explained = false;
-        status = lay_run(resolver, template, first, refused, &refused);
+        size_t unused = 0;
+        status = lay_run(resolver, template, first, refused, &unused);
         if (status != KEEL_OK) {
             return status;
         }

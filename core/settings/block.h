@@ -25,11 +25,11 @@ typedef struct KeelBlock KeelBlock;
 typedef struct KeelSetting {
     KeelBlock *block;
     const KeelField *field;
-    char *key;          // folded
-    KeelLayers layers;  // owned
-    KeelLink written;   // from a write until it is committed
-    bool is_edited;     // since its definition, other than by reading the layers
-    uint64_t last_step; // the highest step of undo that it has been part of
+    char *key;             // folded
+    KeelLayers layers;     // owned
+    KeelLink written;      // from a write until it is committed
+    bool is_edited;        // since its definition, other than by reading the layers
+    uint64_t highest_step; // of undo, among those that it has been part of
 } KeelSetting;
 
 // All but the schema may be left out, and all is borrowed.

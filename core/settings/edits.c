@@ -97,8 +97,12 @@ static void drop_undo(KeelSettings *settings, size_t index)
 
 static KeelUndo *find_undo(const Edit *edit)
 {
+    // Spares the reset of a large block a search for each of its settings.
+    if (edit->step > edit->setting->highest_step) {
+        return NULL;
+    }
     const KeelSettings *settings = edit->setting->block->settings;
-    for (size_t i = 0; edit->step <= edit->setting->last_step && i < settings->history.count; i++) {
+    for (size_t i = 0; i < settings->history.count; i++) {
         KeelUndo *undo = &settings->history.items[i];
         if (undo->step == edit->step && undo->setting == edit->setting) {
             return undo;
@@ -133,7 +137,7 @@ static void remember(const Edit *edit)
     KeelSettings *settings = setting->block->settings;
     KeelUndo *undo = &settings->history.items[settings->history.count++];
     *undo = (KeelUndo){edit->step, setting, keel_layers_retain(setting->layers), edit->target};
-    setting->last_step = edit->step > setting->last_step ? edit->step : setting->last_step;
+    setting->highest_step = edit->step > setting->highest_step ? edit->step : setting->highest_step;
     if (settings->history.count > 1 && undo[-1].step != undo->step) {
         drop_steps_over_limit(settings);
     }

@@ -109,7 +109,8 @@ static inline KeelChunk *keel_chunks_find(const KeelChunks *chunks, int64_t x, i
 // Chooses what the middle holds for a missing chunk, until the last chunk is removed.
 void keel_chunks_set_stand_in(KeelChunks *chunks, const KeelChunk *stand_in);
 
-// A zeroed chunk, where there was none. NULL when out of memory.
+// A zeroed chunk, where there was none. NULL when out of memory. The first makes the middle, with
+// the stand-in that is not solid: the caller then chooses the map's own.
 KeelChunk *keel_chunks_add(KeelChunks *chunks, KeelMemory *memory, int32_t x, int32_t y);
 
 // Frees the chunk.

@@ -170,8 +170,11 @@ static KeelStatus check_field_name(const KeelSchema *schema, const KeelNode *fie
                          position, keel_schema_name(schema), keel_value_brief(name).text,
                          KEEL_SCHEMA_NAME_LIMIT);
     }
-    bool is_known = keel_map_get(&schema->fields_by_name, name.string->bytes, name.string->size);
-    for (size_t earlier = 1; is_known && earlier < position; earlier++) {
+    if (!keel_map_get(&schema->fields_by_name, name.string->bytes, name.string->size)) {
+        return KEEL_OK;
+    }
+    // A known name may be the parent's, which one field may declare again.
+    for (size_t earlier = 1; earlier < position; earlier++) {
         if (keel_value_equal(declared_name(fields, earlier), name)) {
             return keel_fail(error, KEEL_INVALID, "field '%s' of %s is declared twice",
                              name.string->bytes, keel_schema_name(schema));
