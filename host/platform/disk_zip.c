@@ -6,7 +6,7 @@
 #include <libdeflate.h>
 #include <string.h>
 
-enum { BEST_DEFLATE_RATIO = 1032, PACKING_SLACK = 1 << 16 };
+enum { BEST_DEFLATE_RATIO = 1032, PACKING_SLACK = 1 << 16, SMALL_PACKED_SIZE = 1 << 16 };
 
 #define UNREADABLE "its data cannot be read"
 #define WRONG_SIZE "its size is not what the zip says"
@@ -67,6 +67,13 @@ static KeelStatus read_raw(const Zip *zip, size_t index, char *bytes, KeelError 
     return is_whole ? KEEL_OK : fail_damaged(zip, index, UNREADABLE, error);
 }
 
+static KeelStatus read_and_inflate(const Zip *zip, size_t index, char *packed, char *bytes,
+                                   KeelError *error)
+{
+    KeelStatus status = read_raw(zip, index, packed, error);
+    return status == KEEL_OK ? inflate_packed(zip, index, packed, bytes, error) : status;
+}
+
 static KeelStatus unpack(const Zip *zip, size_t index, char *bytes, KeelError *error)
 {
     const KeelArchiveEntry *entry = &zip->entries[index];
@@ -76,12 +83,14 @@ static KeelStatus unpack(const Zip *zip, size_t index, char *bytes, KeelError *e
     if (entry->method == KEEL_ZIP_STORED) {
         return read_raw(zip, index, bytes, error);
     }
-    char *packed = keel_reallocate(keel_memory_of(zip), NULL, entry->packed_size);
-    KeelStatus status =
-        packed ? read_raw(zip, index, packed, error) : fail_memory(zip, index, error);
-    if (status == KEEL_OK) {
-        status = inflate_packed(zip, index, packed, bytes, error);
+    // A new block would take its page faults while the zip is locked, with other threads waiting.
+    if (entry->packed_size <= SMALL_PACKED_SIZE) {
+        char packed[SMALL_PACKED_SIZE];
+        return read_and_inflate(zip, index, packed, bytes, error);
     }
+    char *packed = keel_reallocate(keel_memory_of(zip), NULL, entry->packed_size);
+    KeelStatus status = packed ? read_and_inflate(zip, index, packed, bytes, error)
+                               : fail_memory(zip, index, error);
     keel_free(packed);
     return status;
 }

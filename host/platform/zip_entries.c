@@ -26,11 +26,38 @@ struct ZipEntries {
     zip_t *zip;
     uint64_t offset;
     zip_error_t source_error;
+    struct {
+        bool is_used; // only for the directory: an entry is read as the file is by then
+        uint64_t offset;
+        size_t size;
+        char bytes[8 << 10];
+    } ahead;
 };
+
+// libzip asks for each record of the directory in two small pieces.
+static int64_t read_ahead(ZipEntries *entries, void *bytes, size_t size)
+{
+    uint64_t start = entries->offset - entries->ahead.offset;
+    if (start > entries->ahead.size || size > entries->ahead.size - start) {
+        int64_t count = disk_read_at(entries->descriptor, entries->ahead.bytes,
+                                     sizeof entries->ahead.bytes, entries->offset);
+        if (count < 0) {
+            return count;
+        }
+        entries->ahead.offset = entries->offset;
+        entries->ahead.size = (size_t)count;
+        start = 0;
+        size = size < (size_t)count ? size : (size_t)count;
+    }
+    memcpy(bytes, entries->ahead.bytes + start, size);
+    return (int64_t)size;
+}
 
 static zip_int64_t source_read(ZipEntries *entries, void *bytes, size_t size)
 {
-    int64_t count = disk_read_at(entries->descriptor, bytes, size, entries->offset);
+    int64_t count = entries->ahead.is_used && size < sizeof entries->ahead.bytes
+                        ? read_ahead(entries, bytes, size)
+                        : disk_read_at(entries->descriptor, bytes, size, entries->offset);
     if (count < 0) {
         entries->libzip.error_set(&entries->source_error, ZIP_ER_READ, errno);
         return -1;
@@ -58,7 +85,7 @@ static zip_int64_t source_stat(const ZipEntries *entries, zip_stat_t *facts)
     return sizeof *facts;
 }
 
-// How libzip reads the file: straight into the caller's memory, with no buffer between.
+// How libzip reads the file. An entry goes straight into the caller's memory.
 static zip_int64_t serve(void *context, void *data, zip_uint64_t size, zip_source_cmd_t command)
 {
     ZipEntries *entries = context;
@@ -108,8 +135,10 @@ static KeelStatus parse_directory(ZipEntries *entries, KeelError *error)
     entries->libzip.error_init(&problem);
     zip_source_t *source =
         entries->size > 0 ? entries->libzip.source_function_create(serve, entries, &problem) : NULL;
+    entries->ahead.is_used = true;
     // Without ZIP_CHECKCONS, which rejects valid piped and zip64 archives.
     entries->zip = source ? entries->libzip.open_from_source(source, ZIP_RDONLY, &problem) : NULL;
+    entries->ahead.is_used = false;
     KeelStatus status = KEEL_OK;
     if (!entries->zip) {
         entries->libzip.source_free(source);
