@@ -60,7 +60,7 @@ static void set_next_beat(lua_State *L, Repeater *repeater)
 
 static void locate_callback(lua_State *L, Repeater *repeater, int argument)
 {
-    repeater->place = shelf_address(&vm_of(L)->shelf, repeater->timed.entry.slots[CALLBACK_SLOT]);
+    repeater->address = shelf_address(&vm_of(L)->shelf, repeater->timed.entry.slots[CALLBACK_SLOT]);
     repeater->objects[0] = lua_topointer(L, argument);
     for (int i = 1; i < (int)KEEL_COUNT(repeater->objects); i++) {
         const void *upvalue = lua_upvalueid(L, argument, i);
@@ -116,7 +116,8 @@ static void prefetch_ahead(const KeelWheel *wheel)
     const Timed *soon = timed_of(keel_wheel_ahead(wheel, CALLBACK_DISTANCE));
     if (soon && soon->entry.kind == &repeater_kind) {
         const Repeater *repeater = (const Repeater *)soon;
-        __builtin_prefetch(repeater->place);
+        __builtin_prefetch(repeater->address.place);
+        __builtin_prefetch(repeater->address.page);
 #pragma GCC unroll 3
         for (size_t i = 0; i < KEEL_COUNT(repeater->objects); i++) {
             prefetch_bytes(repeater->objects[i], SMALL_OBJECT_SIZE);

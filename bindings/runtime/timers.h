@@ -8,7 +8,7 @@ typedef struct Repeater {
     KeelRhythm rhythm;
 
     // Where the callback's parts lie, for prefetching alone. Lua moves none of them.
-    const void *place;
+    ShelfAddress address;
     const void *objects[3]; // the function and its first upvalues
 } Repeater;
 

@@ -60,7 +60,9 @@ void shelf_drop(Shelf *shelf, int *place)
     }
 }
 
-const void *shelf_address(const Shelf *shelf, int place)
+ShelfAddress shelf_address(const Shelf *shelf, int place)
 {
-    return lua_upvalueid(shelf->pages, place / SHELF_PAGE_SIZE, place % SHELF_PAGE_SIZE + 1);
+    int page = place / SHELF_PAGE_SIZE;
+    return (ShelfAddress){lua_topointer(shelf->pages, page),
+                          lua_upvalueid(shelf->pages, page, place % SHELF_PAGE_SIZE + 1)};
 }

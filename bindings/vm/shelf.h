@@ -27,5 +27,10 @@ static inline void shelf_push(lua_State *L, const Shelf *shelf, int place)
     lua_xmove(shelf->pages, L, 1);
 }
 
-// Not to be read.
-const void *shelf_address(const Shelf *shelf, int place);
+// What a push of the place will read. Only for prefetching.
+typedef struct ShelfAddress {
+    const void *page;
+    const void *place;
+} ShelfAddress;
+
+ShelfAddress shelf_address(const Shelf *shelf, int place);
