@@ -241,6 +241,23 @@ function test_too_many_entries_are_refused_before_any_is_read()
   assert_refused(run_zip(bytes), "game.zip has 200001 entries, and the limit is 200000")
 end
 
+function test_a_long_directory_is_read_whole()
+  local entries, lines = {}, {}
+  for index = 1, 1500 do
+    local name = ("%04d%s.txt"):format(index, ("x"):rep(index % 97))
+    entries[index], lines[index] = { name, tostring(index) }, name .. "=" .. index .. "\n"
+  end
+  assert_prints(run_entries(entries), table.concat(lines))
+end
+
+-- The stream is 5 bytes longer than its text.
+function test_entries_that_pack_to_about_64_kib_are_read_whole()
+  for size = 65530, 65532 do
+    local text = ("0123456789"):rep(size // 10 + 1):sub(1, size)
+    assert_prints(run_entries { { "a.txt", text } }, "a.txt=" .. text .. "\n")
+  end
+end
+
 function test_a_large_entry_is_read_in_turns()
   local numbers = {}
   for index = 1, 200000 do
